@@ -142,8 +142,13 @@ Parameters:
     Default: ""
   MuteWarnings:
     Type: String
-    Description: Comma-separated codes of warnings that are known and accepted.
+    Description: Comma-separated codes of warnings and misreadings that are known and accepted.
     Default: ""
+  LakeFormation:
+    Type: String
+    Description: Warn of rows that Lake Formation would deny to readers.
+    Default: "false"
+    AllowedValues: ["true", "false"]
   Strict:
     Type: String
     Description: Refuse a table whose files or columns have a warning.
@@ -447,8 +452,7 @@ Resources:
         LogGroup: !Ref PublishLog
       Environment:
         Variables:
-          # These keep their bare names, which files for sam local invoke --env-vars refer to.
-          ALLOWED_LOCATIONS: !Join
+          GLUE_PUBLISHER_ALLOWED_LOCATIONS: !Join
             - ""
             - - !Sub s3://${ExportBucket}/${ExportPrefix}
               - !If [HasLocation2, !Sub ",s3://${ExportBucket2}/${ExportPrefix2}", ""]
@@ -460,32 +464,32 @@ Resources:
               - !If [HasLocation8, !Sub ",s3://${ExportBucket8}/${ExportPrefix8}", ""]
               - !If [HasLocation9, !Sub ",s3://${ExportBucket9}/${ExportPrefix9}", ""]
               - !If [HasLocation10, !Sub ",s3://${ExportBucket10}/${ExportPrefix10}", ""]
-          METADATA_LOCATION: !If
+          GLUE_PUBLISHER_METADATA_LOCATION: !If
             - HasMetadataLocation
             - !Sub s3://${MetadataLocationBucket}/${MetadataLocationPrefix}
             - !Sub s3://${MetadataBucket}/
-          PUBLISH_ON_SUCCESS_MARKER: !Ref PublishOnSuccessMarker
-          PUBLISH_SCHEMA_PATTERN: !Sub ${DatabasePrefix}${SchemaPattern}
-          PUBLISH_TABLE_PATTERN: !Ref TablePattern
-          SUB_PATH: !Ref SubPath
-          PATH_PATTERN: !Ref PathPattern
-          SOURCE_SCHEMA_NAME: !Ref SourceSchemas
-          EXCLUDE: !Ref Exclude
-          SCHEMA_CHANGES: !Ref SchemaChanges
-          TABLE_FORMAT: !Ref TableFormat
-          GLUE_SKIP_EXISTING: !Ref SkipExisting
-          CATALOG_ID: !Ref CatalogId
-          AUTH_SECRET: !Ref AuthSecretArn
-          PUBLISH_TARGET: !Ref PublishTarget
-          TARGET_STORAGE_ID: !Ref TargetStorageId
-          EVENT_BUS: !Ref EventBusArn
-          N_JOBS: !Ref Jobs
-          # Every other setting has only the prefixed variable, and a parameter of the same name.
+          GLUE_PUBLISHER_PUBLISH_ON_SUCCESS_MARKER: !Ref PublishOnSuccessMarker
+          GLUE_PUBLISHER_PUBLISH_SCHEMA_PATTERN: !Sub ${DatabasePrefix}${SchemaPattern}
+          GLUE_PUBLISHER_PUBLISH_TABLE_PATTERN: !Ref TablePattern
+          GLUE_PUBLISHER_SUB_PATH: !Ref SubPath
+          GLUE_PUBLISHER_PATH_PATTERN: !Ref PathPattern
+          GLUE_PUBLISHER_SOURCE_SCHEMA_NAME: !Ref SourceSchemas
+          GLUE_PUBLISHER_EXCLUDE: !Ref Exclude
+          GLUE_PUBLISHER_SCHEMA_CHANGES: !Ref SchemaChanges
+          GLUE_PUBLISHER_TABLE_FORMAT: !Ref TableFormat
+          GLUE_PUBLISHER_GLUE_SKIP_EXISTING: !Ref SkipExisting
+          GLUE_PUBLISHER_CATALOG_ID: !Ref CatalogId
+          GLUE_PUBLISHER_AUTH_SECRET: !Ref AuthSecretArn
+          GLUE_PUBLISHER_PUBLISH_TARGET: !Ref PublishTarget
+          GLUE_PUBLISHER_TARGET_STORAGE_ID: !Ref TargetStorageId
+          GLUE_PUBLISHER_EVENT_BUS: !Ref EventBusArn
+          GLUE_PUBLISHER_N_JOBS: !Ref Jobs
           GLUE_PUBLISHER_EXCLUDE_FILES: !Ref ExcludeFiles
           GLUE_PUBLISHER_PARTITION_KEY_TYPES: !Ref PartitionKeyTypes
           GLUE_PUBLISHER_NULL_PARTITION_VALUES: !Ref NullPartitionValues
           GLUE_PUBLISHER_ENGINES: !Ref Engines
           GLUE_PUBLISHER_MUTE_WARNINGS: !Ref MuteWarnings
+          GLUE_PUBLISHER_LAKE_FORMATION: !Ref LakeFormation
           GLUE_PUBLISHER_STRICT: !Ref Strict
           GLUE_PUBLISHER_INCLUDE: !Ref Include
           GLUE_PUBLISHER_EXCLUDE_COLUMNS: !Ref ExcludeColumns

@@ -5,6 +5,8 @@ import io.gluepublisher.schema.HiveTypes;
 import io.gluepublisher.schema.Type;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A column or partition key as Glue stores it. */
@@ -25,6 +27,23 @@ public record CatalogColumn(
         columns.stream()
             .map(column -> new Field(column.name, HiveTypes.parse(column.type)))
             .toList());
+  }
+
+  /**
+   * What a change to the table's fields leaves of this column. Its type keeps its spelling unless
+   * that changes.
+   */
+  public Optional<CatalogColumn> narrowed(UnaryOperator<Type.Struct> change) {
+    Type.Struct whole = toStruct(List.of(this));
+    Type.Struct left = change.apply(whole);
+    return left.equals(whole)
+        ? Optional.of(this)
+        : left.fields().stream()
+            .findAny()
+            .map(
+                field ->
+                    new CatalogColumn(
+                        name, HiveTypes.toExactString(field.type()), comment, parameters));
   }
 
   public CatalogColumn withoutAnnotations() {

@@ -67,14 +67,14 @@ enum Command {
 
   List<CommandOption> options() {
     return switch (this) {
-      case PUBLISH, PLAN, CHECK, BACKFILL, HISTORY -> List.of(CommandOption.JSON);
+      case PUBLISH, PLAN, CHECK, BACKFILL, STATUS, HISTORY -> List.of(CommandOption.JSON);
       case MANIFEST ->
           List.of(
               CommandOption.JSON,
               CommandOption.MODE,
               CommandOption.EXPORTED_AT,
               CommandOption.DATABASE);
-      case STATUS -> List.of(CommandOption.JSON, CommandOption.VERIFY_FILES);
+
       case ROLLBACK -> List.of(CommandOption.JSON, CommandOption.EXPORT);
       case PRUNE -> List.of(CommandOption.JSON, CommandOption.YES);
     };
@@ -90,7 +90,7 @@ enum Command {
       case CHECK -> List.of(manifest + " --json");
       case BACKFILL -> List.of("s3://lake/exports/");
       case MANIFEST -> List.of(folder, folder + " --dry_run", folder + " --mode append");
-      case STATUS -> List.of("--max_age 26h", "'sales.*' --verify_files");
+      case STATUS -> List.of("--max_age 26h", "'sales.*' --verify_files=false");
       case HISTORY -> List.of("sales.orders");
       case ROLLBACK -> List.of("sales.orders --dry_run", "'sales.*' --export " + manifest);
       case PRUNE -> List.of("--config routes.yaml", "'sales.*' --prune_missing --yes");
@@ -137,12 +137,13 @@ enum Command {
               ALLOWED_LOCATIONS ->
               plans || this == MANIFEST;
           case DRY_RUN -> publishes || this == MANIFEST || this == ROLLBACK;
-          case MUTE_WARNINGS, EXCLUDE_COLUMNS -> plans || this == ROLLBACK;
+          case MUTE_WARNINGS -> plans || this == ROLLBACK;
+          case EXCLUDE_COLUMNS -> plans || this == ROLLBACK || this == STATUS;
           case EVENT_BUS -> publishes || this == ROLLBACK;
           case ALL_OR_NOTHING -> publishes;
           case RESET -> plans && this != BACKFILL;
           case PUBLISH_ON_SUCCESS_MARKER -> this == BACKFILL;
-          case MAX_AGE -> this == STATUS;
+          case MAX_AGE, VERIFY_FILES -> this == STATUS;
           default -> plans;
         };
   }

@@ -5,7 +5,7 @@ import java.util.Locale;
 /** The flags that are not settings, and so have no variable. */
 enum CommandOption {
   JSON("", "Print the result as JSON."),
-  VERIFY_FILES("", "List each table's folders, and report files that are gone."),
+
   YES("", "Remove what is listed."),
   EXPORT("URI", "The manifest or folder to take back. Required if several tables match."),
   MODE("MODE", "overwrite, overwrite_partitions or append, for every table."),

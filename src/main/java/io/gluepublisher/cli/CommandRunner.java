@@ -74,23 +74,8 @@ record CommandRunner(
     }
   }
 
-  /**
-   * A shell may have set SHARD or RESET for another program. Values can be secret, so only names
-   * are shown.
-   */
-  private void noteBareVariables(CommandArguments call) {
-    for (Setting setting : SettingValues.fromBareVariables(environment)) {
-      if (!call.flags().containsKey(setting)) {
-        err.line(
-            Colour.FAINT,
-            "Took %s from the variable %s. If that is meant, prefer %s."
-                .formatted(setting, setting.name(), setting.variable()));
-      }
-    }
-  }
-
   private ExitCode run(CommandArguments call) {
-    noteBareVariables(call);
+
     CommandResult result =
         UnexpectedErrors.catching(
             () -> resultOf(call),
@@ -109,7 +94,8 @@ record CommandRunner(
   private CommandResult resultOf(CommandArguments call) {
     Settings settings =
         new Settings(
-            SettingValues.fromEnvironment(environment).with(call.flags()), TableFormats.names());
+            SettingValues.fromEnvironment(environment).withFlags(call.flags()),
+            TableFormats.names());
     PublishContext context =
         new PublishContext(clientFactory, executor, settings, Deadline.none(clock));
     ExportCommands exports = new ExportCommands(context, call, err);

@@ -2,8 +2,10 @@ package io.gluepublisher.cli;
 
 import io.gluepublisher.cli.Terminal.Colour;
 import io.gluepublisher.error.PublishException;
+import io.gluepublisher.error.SafeText;
 import io.gluepublisher.export.IgnoredObject;
-import io.gluepublisher.format.MissingFiles;
+import io.gluepublisher.format.FileProblem;
+import io.gluepublisher.format.Verification;
 import io.gluepublisher.report.Outcome;
 import io.gluepublisher.report.PartitionCounts;
 import io.gluepublisher.report.Report;
@@ -82,16 +84,30 @@ record DetailPrinter(Terminal terminal) {
     table.warnings().forEach(warning -> terminal.line(Colour.YELLOW, "    ! " + warning));
   }
 
-  void missingFiles(MissingFiles missing) {
-    boolean isPartitioned = !missing.partitions().get(0).values().isEmpty();
-    String loss =
-        missing.areAll()
-            ? "all its files are gone"
-            : "files are gone"
-                + (isPartitioned
-                    ? " from " + Figures.counted(missing.partitions().size(), "partition")
-                    : "");
-    terminal.line(Colour.RED, "    ! " + loss + ": " + missing.examples());
+  void fileProblems(Verification files) {
+    for (FileProblem.Kind kind : FileProblem.Kind.values()) {
+      List<FileProblem> problems = files.problems(kind);
+      if (!problems.isEmpty()) {
+        String what =
+            switch (kind) {
+              case MISSING -> "files are gone";
+              case ARCHIVED -> "files are archived";
+              case REWRITTEN -> "files have changed";
+              case GAINED -> "files have been added";
+            };
+        String where =
+            problems.get(0).values().isEmpty()
+                ? ""
+                : (kind == FileProblem.Kind.MISSING ? " from " : " in ")
+                    + Figures.counted(problems.size(), "partition");
+        terminal.line(
+            Colour.RED,
+            "    ! "
+                + (files.hasLostAll() ? "all its files are gone" : what + where)
+                + ": "
+                + SafeText.abbreviate(problems.stream().map(FileProblem::example).toList(), 3));
+      }
+    }
   }
 
   void ignored(List<IgnoredObject> ignored) {

@@ -48,7 +48,7 @@ record ExportCommands(PublishContext context, CommandArguments call, Terminal er
     CheckReport check = CheckReport.of(context.withDefaults(), uri, published(uri));
     return new CommandResult(
         check.json(),
-        out -> new PlanPrinter(out, false).print(check.plan(), check.files().missing()),
+        out -> new PlanPrinter(out, false).print(check.plan(), check.files().faulty()),
         check.plan().errors(),
         ExitCode.of(check.otherErrors(), check.differs()));
   }

@@ -3,7 +3,8 @@ package io.gluepublisher.cli;
 import io.gluepublisher.catalog.BasicStatistics;
 import io.gluepublisher.catalog.TableName;
 import io.gluepublisher.cli.Terminal.Colour;
-import io.gluepublisher.format.MissingFiles;
+import io.gluepublisher.format.FileProblem;
+import io.gluepublisher.format.Verification;
 import io.gluepublisher.report.Outcome;
 import io.gluepublisher.report.Report;
 import io.gluepublisher.report.TableResult;
@@ -15,25 +16,33 @@ import java.util.Map;
  * @param namesExports whether the tables can be of several exports
  */
 record PlanPrinter(Terminal terminal, boolean namesExports) {
-  void print(Report report, Map<TableName, MissingFiles> missing) {
-    if (!DetailPrinter.hasContent(report) && missing.isEmpty()) {
+  void print(Report report, Map<TableName, Verification> faulty) {
+    if (!DetailPrinter.hasContent(report) && faulty.isEmpty()) {
       return;
     }
     DetailPrinter details = new DetailPrinter(terminal);
     report.tables().forEach(this::print);
-    missing.forEach(
+    faulty.forEach(
         (name, files) -> {
-          terminal.line(Colour.RED, "! " + name + " has lost files");
-          details.missingFiles(files);
+          terminal.line(
+              Colour.RED,
+              "! "
+                  + name
+                  + (files.problems(FileProblem.Kind.MISSING).isEmpty()
+                      ? " differs from its files"
+                      : " has lost files"));
+          details.fileProblems(files);
         });
-    if (!report.tables().isEmpty() || !missing.isEmpty()) {
+    if (!report.tables().isEmpty() || !faulty.isEmpty()) {
       terminal.out().println();
     }
     details.ignored(report.ignored());
     String losses =
-        missing.isEmpty()
+        faulty.isEmpty()
             ? ""
-            : " " + Figures.counted(missing.size(), "table") + " with missing files.";
+            : " "
+                + Figures.counted(faulty.size(), "table")
+                + " with missing, archived or changed files.";
     terminal.line(
         Colour.BOLD,
         "Plan: "

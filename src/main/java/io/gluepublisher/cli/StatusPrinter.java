@@ -2,6 +2,7 @@ package io.gluepublisher.cli;
 
 import io.gluepublisher.cli.Terminal.Colour;
 import io.gluepublisher.config.Ages;
+import io.gluepublisher.error.SafeText;
 import io.gluepublisher.operate.StatusReport;
 import io.gluepublisher.operate.TableGlob;
 import io.gluepublisher.operate.TableStatus;
@@ -31,7 +32,9 @@ record StatusPrinter(Terminal terminal, Instant now) {
         counts.add(
             report.count(problem)
                 + " "
-                + (problem == TableStatus.Problem.MISSING_FILES ? "with missing files" : problem));
+                + (problem.toString().contains("_")
+                    ? "with " + problem.toString().replace('_', ' ')
+                    : problem));
       }
     }
     if (!report.hasProblem() && report.errors().isEmpty()) {
@@ -46,15 +49,17 @@ record StatusPrinter(Terminal terminal, Instant now) {
             TextTable.left("TABLE", row -> row.table().name().toString()),
             TextTable.left("STATUS", StatusPrinter::statusOf),
             TextTable.left("FORMAT", row -> row.table().state().format().toString()),
-            TextTable.right("ROWS", row -> Figures.number(row.table().rows())),
+            TextTable.right("ROWS", row -> Figures.number(row.files().rows())),
             TextTable.left("EXPORTED (UTC)", row -> Figures.time(row.table().exportedAt())),
             TextTable.right("AGE", row -> ageOf(row.table().exportedAt())),
             TextTable.left("EXPORT", row -> Objects.toString(row.table().manifest(), ""))));
   }
 
   private void details(TableStatus row) {
-    if (row.missingFiles() != null) {
-      new DetailPrinter(terminal).missingFiles(row.missingFiles());
+    new DetailPrinter(terminal).fileProblems(row.files());
+    if (!row.exposed().isEmpty()) {
+      terminal.line(
+          Colour.RED, "    ! it shows what is excluded: " + SafeText.abbreviate(row.exposed(), 10));
     }
   }
 

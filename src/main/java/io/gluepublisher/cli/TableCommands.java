@@ -7,14 +7,14 @@ import io.gluepublisher.operate.Prune;
 import io.gluepublisher.operate.PruneReport;
 import io.gluepublisher.operate.Status;
 import io.gluepublisher.operate.StatusReport;
+import io.gluepublisher.publish.HeldBackTables;
 import io.gluepublisher.report.Report;
 import io.gluepublisher.storage.S3Uri;
 
 /** The commands that start from a table's name. */
 record TableCommands(PublishContext context, CommandArguments call) {
   CommandResult status() {
-    StatusReport report =
-        new Status(context).run(call.tables(), call.has(CommandOption.VERIFY_FILES));
+    StatusReport report = new Status(context, new HeldBackTables(context)).run(call.tables());
     return new CommandResult(
         report.json(),
         out -> new StatusPrinter(out, context.clock().now()).print(report, call.tables()),

@@ -5,6 +5,10 @@ import java.util.Locale;
 
 /** A case-insensitive pattern, in which {@code *} is any text and {@code ?} one character. */
 public record Glob(String text) {
+  public boolean hasWildcard() {
+    return text.contains("*") || text.contains("?");
+  }
+
   public boolean matches(String candidate) {
     int[] pattern = text.toLowerCase(Locale.ROOT).codePoints().toArray();
     int[] name = candidate.toLowerCase(Locale.ROOT).codePoints().toArray();

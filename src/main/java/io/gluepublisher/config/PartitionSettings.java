@@ -5,10 +5,10 @@ import io.gluepublisher.schema.HiveTypes;
 import io.gluepublisher.schema.PartitionValues;
 import io.gluepublisher.schema.Type;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /**
  * The settings {@code partition_key_types} and {@code null_partition_values}. They serve every
@@ -18,8 +18,6 @@ import java.util.regex.Pattern;
  * @param nullValues compared exactly with a folder's decoded value
  */
 public record PartitionSettings(Map<String, Type> keyTypes, Set<String> nullValues) {
-  /** A comma, unless it is the one in {@code decimal(9,2)}. */
-  private static final Pattern SEPARATOR = Pattern.compile(",(?!\\s*[0-9]+\\s*\\))");
 
   private static final String EXPECTED =
       "a list such as day=date,shard=int, which gives each key once, as string, tinyint, smallint,"
@@ -28,14 +26,17 @@ public record PartitionSettings(Map<String, Type> keyTypes, Set<String> nullValu
   static PartitionSettings of(SettingValues given) {
     return new PartitionSettings(
         given
-            .parsed(Setting.PARTITION_KEY_TYPES, EXPECTED, PartitionSettings::parseKeyTypes)
+            .parsed(
+                Setting.PARTITION_KEY_TYPES,
+                EXPECTED,
+                unused -> parseKeyTypes(given.list(Setting.PARTITION_KEY_TYPES)))
             .orElse(Map.of()),
         Set.copyOf(given.list(Setting.NULL_PARTITION_VALUES)));
   }
 
-  private static Optional<Map<String, Type>> parseKeyTypes(String text) {
+  private static Optional<Map<String, Type>> parseKeyTypes(List<String> items) {
     Map<String, Type> types = new HashMap<>();
-    for (String item : SEPARATOR.splitAsStream(text).filter(each -> !each.isBlank()).toList()) {
+    for (String item : items) {
       int sign = item.indexOf('=');
       String key = Field.normalize(item.substring(0, Math.max(sign, 0)).strip());
       Type type = HiveTypes.parse(item.substring(sign + 1));

@@ -151,6 +151,11 @@ public final class PathPattern {
             isByFile));
   }
 
+  @Override
+  public String toString() {
+    return text;
+  }
+
   private PublishException invalid(String problem) {
     return ErrorCode.SETTING_INVALID.reject(
         "path_pattern '%s' %s. An example: dms/{database}/{schema}/{table}/{year}.", text, problem);

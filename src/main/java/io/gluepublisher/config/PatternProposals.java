@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Values of {@code path_pattern} for messages. Each matches the paths that it was made from. */
 public final class PatternProposals {
@@ -58,6 +59,36 @@ public final class PatternProposals {
     return Optional.of(table)
         .filter(folder -> !folder.key().isEmpty())
         .map(folder -> forFolder(folder) + "/{" + String.join("}/{", tokens) + "}");
+  }
+
+  /** Makes a key of every folder between a table's and one of its files. */
+  public static String withFurtherKeys(@Nullable PathPattern given, S3Uri table, S3Uri file) {
+    List<String> parts =
+        new ArrayList<>(
+            List.of(
+                S3Uri.trimSlashes(given == null ? forFolder(table) : given.toString())
+                    .split("/+")));
+    List<String> folders = file.top().foldersTo(file);
+    for (int level = file.top().foldersTo(table).size(); level < folders.size(); level++) {
+      if (level == parts.size()) {
+        parts.add("*");
+      }
+      if (parts.get(level).equals("*")) {
+        boolean isHour =
+            parts.get(level - 1).equals("{day}") && folders.get(level).matches("[0-2]?[0-9]");
+        String key = PartitionValues.keyOf(folders.get(level)).orElse(isHour ? "hour" : "part");
+        parts.set(
+            level,
+            "{"
+                + (key.matches("\\w+")
+                        && !key.matches("database|schema|table")
+                        && !parts.contains("{" + key + "}")
+                    ? key
+                    : "key" + level)
+                + "}");
+      }
+    }
+    return String.join("/", parts);
   }
 
   /** Makes a table of each folder in a {@code key=value} folder. */

@@ -2,6 +2,7 @@ package io.gluepublisher.config;
 
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.storage.S3Uri;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -12,4 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param slip what is wrong in it, which fails its exports alone
  */
 public record Route(
-    String name, S3Uri location, Map<Setting, String> settings, @Nullable PublishException slip) {}
+    String name,
+    S3Uri location,
+    Map<Setting, List<String>> settings,
+    @Nullable PublishException slip) {}

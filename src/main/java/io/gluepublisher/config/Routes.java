@@ -16,7 +16,7 @@ import java.util.Optional;
  */
 public record Routes(
     String source,
-    Map<Setting, String> defaults,
+    Map<Setting, List<String>> defaults,
     List<Route> all,
     List<PublishException> unplaced) {
   /** The route with the longest location that contains an object or folder. */

@@ -1,7 +1,6 @@
 package io.gluepublisher.config;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
@@ -117,7 +116,7 @@ public final class RoutesParser {
         && version.getValue().matches("1(\\.0)?"))) {
       throw slip("it must have version: 1, the only one that this release reads.");
     }
-    Map<Setting, String> defaults;
+    Map<Setting, List<String>> defaults;
     try {
       defaults = settingsOf(fieldsOf(top.get("defaults"), "it"), Map.of());
     } catch (ExportRejectedException e) {
@@ -131,6 +130,11 @@ public final class RoutesParser {
               try {
                 routes.add(routeOf(name, node, defaults));
               } catch (ExportRejectedException e) {
+                if (mayExcludeColumns(name, node)) {
+                  throw e.withSubject("route " + name)
+                      .withNote(
+                          "It excludes columns, so no export is published until its folder is known.");
+                }
                 unplaced.add(inRoute(name, e));
               }
             });
@@ -149,7 +153,7 @@ public final class RoutesParser {
         unplaced);
   }
 
-  private Route routeOf(String name, Node node, Map<Setting, String> defaults) {
+  private Route routeOf(String name, Node node, Map<Setting, List<String>> defaults) {
     S3Uri location = locationOf(node);
     try {
       Map<String, Node> fields = fieldsOf(node, "it");
@@ -209,9 +213,9 @@ public final class RoutesParser {
   }
 
   /** The fields' settings over the inherited ones, checked as a whole. */
-  private Map<Setting, String> settingsOf(
-      Map<String, Node> fields, Map<Setting, String> inherited) {
-    Map<Setting, String> texts = new EnumMap<>(Setting.class);
+  private Map<Setting, List<String>> settingsOf(
+      Map<String, Node> fields, Map<Setting, List<String>> inherited) {
+    Map<Setting, List<String>> texts = new EnumMap<>(Setting.class);
     texts.putAll(inherited);
     fields.forEach(
         (key, node) -> {
@@ -220,12 +224,15 @@ public final class RoutesParser {
             if (!isNull(node, setting)) {
               texts.merge(
                   setting,
-                  textOf(setting, node),
-                  (old, own) -> setting == Setting.EXCLUDE_COLUMNS ? old + "," + own : own);
+                  itemsOf(setting, node),
+                  (old, own) ->
+                      setting == Setting.EXCLUDE_COLUMNS
+                          ? Stream.concat(old.stream(), own.stream()).toList()
+                          : own);
             }
           }
         });
-    Settings.validate(new SettingValues(Map.of()).with(texts), formats);
+    Settings.validate(SettingValues.NONE.with(texts), formats);
     return texts;
   }
 
@@ -245,18 +252,49 @@ public final class RoutesParser {
     return setting;
   }
 
-  private static String textOf(Setting setting, Node node) {
+  private static List<String> itemsOf(Setting setting, Node node) {
     if (node instanceof SequenceNode list && setting.isList()) {
       return list.getValue().stream()
-          .map(item -> item instanceof SequenceNode ? itemOf(setting, item) : textOf(setting, item))
-          .collect(joining(","));
+          .flatMap(
+              item ->
+                  isTypeMap(setting, item)
+                      ? itemsOf(setting, item).stream()
+                      : Stream.of(itemOf(setting, item)))
+          .toList();
     }
-    if (node instanceof MappingNode types && setting == Setting.PARTITION_KEY_TYPES) {
-      return types.getValue().stream()
-          .map(key -> itemOf(setting, key.getKeyNode()) + "=" + itemOf(setting, key.getValueNode()))
-          .collect(joining(","));
+    if (isTypeMap(setting, node)) {
+      return ((MappingNode) node)
+          .getValue().stream()
+              .map(
+                  key ->
+                      itemOf(setting, key.getKeyNode()) + "=" + itemOf(setting, key.getValueNode()))
+              .toList();
     }
-    return itemOf(setting, node);
+    return SettingValues.itemsOf(setting, itemOf(setting, node));
+  }
+
+  private static boolean isTypeMap(Setting setting, Node node) {
+    return node instanceof MappingNode && setting == Setting.PARTITION_KEY_TYPES;
+  }
+
+  /** A slip of indentation makes a route of the key itself. */
+  private static boolean mayExcludeColumns(String name, Node route) {
+    String key = Setting.EXCLUDE_COLUMNS.toString();
+    return name.equals(key) || hasKey(route, key, 0);
+  }
+
+  private static boolean hasKey(Node node, String key, int depth) {
+    if (depth > MAX_MERGE_DEPTH) {
+      return false;
+    }
+    return node instanceof SequenceNode list
+        ? list.getValue().stream().distinct().anyMatch(item -> hasKey(item, key, depth + 1))
+        : node instanceof MappingNode map
+            && map.getValue().stream()
+                .anyMatch(
+                    field ->
+                        key.equals(scalar(field.getKeyNode()))
+                            || hasKey(field.getValueNode(), key, depth + 1));
   }
 
   private static String itemOf(Setting setting, Node node) {

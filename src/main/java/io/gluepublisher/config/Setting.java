@@ -19,7 +19,10 @@ public enum Setting {
   INCLUDE(Scope.INVOCATION, "GLOBS", "Publish only the tables whose schema.table matches."),
   EXCLUDE(Scope.INVOCATION, "GLOBS", "Leave out tables whose schema.table matches."),
   EXCLUDE_COLUMNS(
-      Scope.INVOCATION, "GLOBS", "Leave out columns whose schema.table.column matches."),
+      Scope.INVOCATION,
+      "GLOBS",
+      "Leave out columns whose schema.table.column matches, from now on."),
+  RESTORE_COLUMNS(Scope.INVOCATION, "GLOBS", "Bring back columns that were excluded earlier."),
   EXCLUDE_FILES(
       Scope.INVOCATION, "GLOBS", "Leave out files whose path below their table's folder matches."),
   PARTITION_KEY_TYPES(
@@ -32,13 +35,15 @@ public enum Setting {
   ENGINES(
       Scope.INVOCATION,
       "A,B",
-      "The engines to warn about: athena, trino, spectrum, spark, doris, pyiceberg. Default: all."),
-  MUTE_WARNINGS(Scope.INVOCATION, "CODES", "Warnings that are known and accepted."),
+      "The engines that will read the tables: athena, trino, spectrum, spark, doris, pyiceberg."),
+  LAKE_FORMATION(
+      Scope.INVOCATION, Setting.SWITCH, "Warn of rows that Lake Formation would deny to readers."),
+  MUTE_WARNINGS(Scope.INVOCATION, "CODES", "Warnings and misreadings that are known and accepted."),
   STRICT(Scope.INVOCATION, Setting.SWITCH, "Refuse a table whose files or columns have a warning."),
   MAX_ROW_LOSS(
       Scope.INVOCATION,
       "PERCENT",
-      "Refuse an export that loses more than this of the rows that it replaces."),
+      "Refuse an export that loses more of the rows that it replaces. Default: all, or half of 1,000 or more."),
   ALL_OR_NOTHING(Scope.INVOCATION, Setting.SWITCH, "If any table would be refused, write none."),
   DRY_RUN(Scope.INVOCATION, Setting.SWITCH, "Plan, and write nothing."),
   FORCE(Scope.INVOCATION, Setting.SWITCH, "Compare in full even if already published."),
@@ -46,6 +51,10 @@ public enum Setting {
       Scope.INVOCATION,
       Setting.SWITCH,
       "Publish even if stale or rolled back, or another source has the name."),
+  TAKE_OVER(
+      Scope.INVOCATION,
+      Setting.SWITCH,
+      "Take over another tool's table, though its files lie elsewhere."),
   SHARD(Scope.INVOCATION, "I/N", "Publish shard I of N, counting from 0."),
   PUBLISH_TARGET(Scope.INVOCATION, "ENTRY", "The credentials file's Glue entry."),
   TARGET_STORAGE_ID(Scope.INVOCATION, "ENTRY", "The credentials file's S3 entry."),
@@ -62,39 +71,11 @@ public enum Setting {
   PUBLISH_ON_SUCCESS_MARKER(
       Scope.DEPLOYMENT, Setting.SWITCH, "Treat a _SUCCESS file as a manifest."),
   MAX_AGE(Scope.DEPLOYMENT, "AGE", "How old a table's newest export may be: 90m, 26h or 7d."),
+  VERIFY_FILES(
+      Scope.DEPLOYMENT, Setting.SWITCH, "Compare each table with its files in S3. Default: true."),
   EVENT_BUS(Scope.DEPLOYMENT, "BUS", "Send a Table Published event here for each change.");
 
   private static final String SWITCH = "true|false";
-
-  /**
-   * The settings that are also read from a variable with no prefix. Add none: names such as STRICT
-   * mean other things in people's shells.
-   */
-  private static final Set<Setting> WITH_BARE_VARIABLE =
-      Set.of(
-          PUBLISH_SCHEMA_PATTERN,
-          PUBLISH_TABLE_PATTERN,
-          SUB_PATH,
-          GLUE_SKIP_EXISTING,
-          N_JOBS,
-          SOURCE_SCHEMA_NAME,
-          EXCLUDE,
-          PATH_PATTERN,
-          SCHEMA_CHANGES,
-          TABLE_FORMAT,
-          DRY_RUN,
-          FORCE,
-          RESET,
-          SHARD,
-          PUBLISH_TARGET,
-          TARGET_STORAGE_ID,
-          AUTH_FILE,
-          AUTH_SECRET,
-          CATALOG_ID,
-          ALLOWED_LOCATIONS,
-          METADATA_LOCATION,
-          PUBLISH_ON_SUCCESS_MARKER,
-          EVENT_BUS);
 
   /** A caller cannot override a DEPLOYMENT setting, and so cannot widen the function's access. */
   private enum Scope {
@@ -112,14 +93,11 @@ public enum Setting {
     this.description = description;
   }
 
-  /** The environment variable, which outranks the bare one. */
+  /**
+   * The environment variable. It has a prefix, as names such as STRICT mean other things in shells.
+   */
   public String variable() {
     return "GLUE_PUBLISHER_" + name();
-  }
-
-  /** Whether {@link #name} alone is a variable too. */
-  public boolean hasBareVariable() {
-    return WITH_BARE_VARIABLE.contains(this);
   }
 
   public boolean isPerInvocation() {
@@ -138,7 +116,7 @@ public enum Setting {
     return label.equals(SWITCH);
   }
 
-  /** Whether the value is a comma-separated list, which JSON can also give as an array. */
+  /** Whether the value is a list: an array, or text with commas between the items. */
   boolean isList() {
     return Set.of("A,B", "GLOBS", "CODES", "URIS", "KEY=TYPE,...").contains(label);
   }

@@ -16,70 +16,86 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings as unparsed text. Values that are added later override earlier ones, except that
- * {@code exclude_columns} adds up, so that no caller can uncover a column.
+ * The settings before they are parsed: one text for each, or a list's items. Values that are added
+ * later override earlier ones, except that {@code exclude_columns} adds up, so that no caller can
+ * uncover a column.
  *
  * @param explicit those from a flag or a field, which outrank the routes file
  */
-public record SettingValues(Map<Setting, String> texts, Set<Setting> explicit) {
-  public SettingValues(Map<Setting, String> texts) {
-    this(texts, Set.of());
-  }
+public record SettingValues(Map<Setting, List<String>> values, Set<Setting> explicit) {
+  public static final SettingValues NONE = new SettingValues(Map.of(), Set.of());
+
+  /** A comma, unless it is the one in {@code decimal(9,2)}. */
+  private static final Pattern SEPARATOR =
+      Pattern.compile(",(?!(?<=\\(\\s{0,9}[0-9]{1,9}\\s{0,9},)\\s*[0-9]+\\s*\\))");
 
   /** A blank variable is unset, as that is how a template passes a parameter that was left out. */
   public static SettingValues fromEnvironment(Map<String, String> environment) {
-    Map<Setting, String> texts = new EnumMap<>(Setting.class);
-    Stream.of(Setting.values())
-        .forEach(setting -> texts.put(setting, environment.getOrDefault(setting.variable(), "")));
-    fromBareVariables(environment)
-        .forEach(setting -> texts.put(setting, environment.getOrDefault(setting.name(), "")));
-    return new SettingValues(Map.of()).withUnlessExplicit(texts);
+    Map<Setting, List<String>> given = new EnumMap<>(Setting.class);
+    for (Setting setting : Setting.values()) {
+      given.put(setting, itemsOf(setting, environment.getOrDefault(setting.variable(), "")));
+    }
+    return NONE.withUnlessExplicit(given);
   }
 
-  /** The settings whose bare variable is set, and whose prefixed one is not. */
-  public static List<Setting> fromBareVariables(Map<String, String> environment) {
-    return Stream.of(Setting.values())
-        .filter(Setting::hasBareVariable)
-        .filter(setting -> !environment.getOrDefault(setting.name(), "").isBlank())
-        .filter(setting -> environment.getOrDefault(setting.variable(), "").isBlank())
-        .toList();
+  /** A setting that is given as one text. */
+  static List<String> itemsOf(Setting setting, String text) {
+    return setting.isList() ? List.of(SEPARATOR.split(text)) : List.of(text);
   }
 
-  /** Adds flags or fields. */
-  public SettingValues with(Map<Setting, String> given) {
+  /** Adds flags. */
+  public SettingValues withFlags(Map<Setting, String> flags) {
+    Map<Setting, List<String>> given = new EnumMap<>(Setting.class);
+    flags.forEach((setting, text) -> given.put(setting, itemsOf(setting, text)));
+    return with(given);
+  }
+
+  SettingValues with(Map<Setting, List<String>> given) {
     return new SettingValues(
         merged(given), Stream.concat(explicit.stream(), given.keySet().stream()).collect(toSet()));
   }
 
-  SettingValues withUnlessExplicit(Map<Setting, String> given) {
-    Map<Setting, String> others = new HashMap<>(given);
+  SettingValues withoutExplicit() {
+    Map<Setting, List<String>> others = new HashMap<>(values);
+    others.keySet().removeAll(explicit);
+    return new SettingValues(others, Set.of());
+  }
+
+  SettingValues withUnlessExplicit(Map<Setting, List<String>> given) {
+    Map<Setting, List<String>> others = new HashMap<>(given);
     others
         .keySet()
         .removeIf(setting -> explicit.contains(setting) && setting != Setting.EXCLUDE_COLUMNS);
     return new SettingValues(merged(others), explicit);
   }
 
-  private Map<Setting, String> merged(Map<Setting, String> given) {
-    Map<Setting, String> all = new EnumMap<>(Setting.class);
-    all.putAll(texts);
+  private Map<Setting, List<String>> merged(Map<Setting, List<String>> given) {
+    Map<Setting, List<String>> all = new EnumMap<>(Setting.class);
+    all.putAll(values);
     given.forEach(
-        (setting, text) ->
-            all.compute(
+        (setting, items) ->
+            all.put(
                 setting,
-                (same, old) ->
-                    setting == Setting.EXCLUDE_COLUMNS && old != null
-                        ? old + "," + text
-                        : text.isBlank() ? null : text.strip()));
+                Stream.concat(
+                        setting == Setting.EXCLUDE_COLUMNS
+                            ? list(setting).stream()
+                            : Stream.empty(),
+                        items.stream())
+                    .map(String::strip)
+                    .filter(item -> !item.isEmpty())
+                    .distinct()
+                    .toList()));
     return all;
   }
 
   /** Adds the fields of a direct invocation. A null leaves a setting as it is. */
   public SettingValues withFields(Map<String, JsonNode> fields) {
-    Map<Setting, String> given = new EnumMap<>(Setting.class);
+    Map<Setting, List<String>> given = new EnumMap<>(Setting.class);
     fields.forEach(
         (name, value) -> {
           Setting setting = invocationSetting(name);
@@ -87,7 +103,7 @@ public record SettingValues(Map<Setting, String> texts, Set<Setting> explicit) {
             throw invalid(setting, value.asText(), "true or false");
           }
           if (!value.isNull()) {
-            given.put(setting, text(setting, value));
+            given.put(setting, itemsOf(setting, value));
           }
         });
     return with(given);
@@ -109,27 +125,27 @@ public record SettingValues(Map<Setting, String> texts, Set<Setting> explicit) {
         name, Stream.of(Setting.values()).filter(Setting::isPerInvocation).toList());
   }
 
-  private static String text(Setting setting, JsonNode value) {
+  private static List<String> itemsOf(Setting setting, JsonNode value) {
     if (setting == Setting.SHARD && value.size() == 2 && value.has("index") && value.has("count")) {
-      return value.get("index").asText() + "/" + value.get("count").asText();
+      return List.of(value.get("index").asText() + "/" + value.get("count").asText());
     }
     if (setting.isList() && value.isArray() && value.valueStream().allMatch(JsonNode::isTextual)) {
-      return value.valueStream().map(JsonNode::asText).collect(joining(","));
+      return value.valueStream().map(JsonNode::asText).toList();
     }
     if (value.isContainerNode()) {
       String expected =
           setting == Setting.SHARD ? "{\"index\": 0, \"count\": 8}" : "a single value";
       throw invalid(setting, Json.text(value), expected);
     }
-    return value.asText();
+    return itemsOf(setting, value.asText());
   }
 
   Optional<String> text(Setting setting) {
-    return Optional.ofNullable(texts.get(setting));
+    return Optional.of(String.join(",", list(setting))).filter(text -> !text.isEmpty());
   }
 
   @Nullable String textOrNull(Setting setting) {
-    return texts.get(setting);
+    return text(setting).orElse(null);
   }
 
   /** Parses a setting. The parser returns empty for an invalid value. */
@@ -160,7 +176,7 @@ public record SettingValues(Map<Setting, String> texts, Set<Setting> explicit) {
   }
 
   boolean isOn(Setting setting) {
-    String text = text(setting).orElse("false");
+    String text = text(setting).orElse(String.valueOf(setting == Setting.VERIFY_FILES));
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "true", "1", "yes", "on" -> true;
       case "false", "0", "no", "off" -> false;
@@ -169,11 +185,11 @@ public record SettingValues(Map<Setting, String> texts, Set<Setting> explicit) {
   }
 
   List<String> list(Setting setting) {
-    return Stream.of(text(setting).orElse("").split(",", -1))
-        .map(String::strip)
-        .filter(item -> !item.isEmpty())
-        .distinct()
-        .toList();
+    return values.getOrDefault(setting, List.of());
+  }
+
+  List<Glob> globs(Setting setting) {
+    return list(setting).stream().map(Glob::new).toList();
   }
 
   S3Uri folder(Setting setting, String text) {

@@ -1,5 +1,6 @@
 package io.gluepublisher.config;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -7,12 +8,12 @@ import io.gluepublisher.catalog.TableName;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.export.FormatName;
 import io.gluepublisher.export.SourceTable;
+import io.gluepublisher.rules.Engine;
+import io.gluepublisher.rules.Rule;
+import io.gluepublisher.rules.RulePolicy;
 import io.gluepublisher.storage.MetadataFolders;
 import io.gluepublisher.storage.RouteArea;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.Engine;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.WarningPolicy;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashMap;
@@ -31,6 +32,10 @@ public final class Settings {
   private final List<FormatName> formats;
   private final @Nullable RouteArea route;
   private final TableNames names;
+
+  /** As the routes file has them, whatever a caller has given. */
+  private final TableNames routeNames;
+
   private final SourceFilter filter;
   private final @Nullable Integer keepExports;
   private final @Nullable PathPattern pathPattern;
@@ -42,7 +47,7 @@ public final class Settings {
   private final List<S3Uri> allowedLocations;
   private final @Nullable S3Uri metadataLocation;
   private final AuthSettings auth;
-  private final WarningPolicy warnings;
+  private final RulePolicy rules;
   private final PartitionSettings partitions;
   private final List<Glob> excludedFiles;
   private final @Nullable BigDecimal maxRowLoss;
@@ -50,14 +55,19 @@ public final class Settings {
 
   /** The formats are those that {@code table_format} may name. */
   public Settings(SettingValues given, List<FormatName> formats) {
-    this(given, formats, null);
+    this(given, formats, null, null);
   }
 
-  private Settings(SettingValues given, List<FormatName> formats, @Nullable RouteArea route) {
+  private Settings(
+      SettingValues given,
+      List<FormatName> formats,
+      @Nullable RouteArea route,
+      @Nullable TableNames routeNames) {
     this.given = given;
     this.formats = formats;
     this.route = route;
     names = TableNames.of(given);
+    this.routeNames = requireNonNullElse(routeNames, names);
     filter = SourceFilter.of(given);
     keepExports =
         given.text(Setting.KEEP_EXPORTS).orElse("all").equalsIgnoreCase("all")
@@ -100,8 +110,8 @@ public final class Settings {
       throw ErrorCode.SETTING_INVALID.reject(
           "all_or_nothing cannot be used with shard, as one shard does not see the others' tables. Leave one out.");
     }
-    warnings =
-        new WarningPolicy(
+    rules =
+        new RulePolicy(
             given.text(Setting.ENGINES).orElse("all").equalsIgnoreCase("all")
                 ? Set.of()
                 : given.constants(
@@ -110,10 +120,11 @@ public final class Settings {
                     "all, or some of " + List.of(Engine.values())),
             given.constants(
                 Setting.MUTE_WARNINGS,
-                WarningCode.values(),
-                "the code that a warning starts with, such as " + WarningCode.TIMESTAMP_NANOS),
-            switchedOn.contains(Setting.STRICT));
-    excludedFiles = given.list(Setting.EXCLUDE_FILES).stream().map(Glob::new).toList();
+                Rule.codes(),
+                "the code that a warning starts with, such as " + Rule.TIMESTAMP_NANOS),
+            switchedOn.contains(Setting.STRICT),
+            switchedOn.contains(Setting.LAKE_FORMATION));
+    excludedFiles = given.globs(Setting.EXCLUDE_FILES);
   }
 
   /** Throws SETTING_INVALID unless the values could be an invocation's. */
@@ -129,10 +140,13 @@ public final class Settings {
     if (chosen.slip() != null) {
       throw chosen.slip();
     }
-    Settings own = new Settings(new SettingValues(Map.of()).with(chosen.settings()), formats);
+    Settings own = new Settings(SettingValues.NONE.with(chosen.settings()), formats);
     requireSameSourceNames(chosen, own);
     return new Settings(
-        withFile(chosen.settings()), formats, routes.areaOf(chosen, own.allowedLocations));
+        withFile(chosen.settings()),
+        formats,
+        routes.areaOf(chosen, own.allowedLocations),
+        TableNames.of(given.withoutExplicit().withUnlessExplicit(chosen.settings())));
   }
 
   /** Another path_pattern would name a table so that the route's exclude_columns miss it. */
@@ -155,15 +169,19 @@ public final class Settings {
     return new Settings(withFile(routes.defaults()), formats);
   }
 
-  private SettingValues withFile(Map<Setting, String> inFile) {
-    Map<Setting, String> others = new HashMap<>(inFile);
+  private SettingValues withFile(Map<Setting, List<String>> inFile) {
+    Map<Setting, List<String>> others = new HashMap<>(inFile);
     others.remove(Setting.ALLOWED_LOCATIONS);
     return given.withUnlessExplicit(others);
   }
 
+  public Settings asDryRun() {
+    return new Settings(given.withFlags(Map.of(Setting.DRY_RUN, "true")), formats);
+  }
+
   /** No credentials file and no event bus, to read the routes file with. */
   public Settings defaultsOnly() {
-    return new Settings(new SettingValues(Map.of()), formats);
+    return new Settings(SettingValues.NONE, formats);
   }
 
   /** Null without a routes file, and for a table in no route. */
@@ -208,6 +226,10 @@ public final class Settings {
     return names;
   }
 
+  public TableNames routeNames() {
+    return routeNames;
+  }
+
   public SourceFilter filter() {
     return filter;
   }
@@ -227,6 +249,7 @@ public final class Settings {
     return Stream.of(
             Setting.PATH_PATTERN,
             Setting.EXCLUDE_COLUMNS,
+            Setting.RESTORE_COLUMNS,
             Setting.EXCLUDE_FILES,
             Setting.PARTITION_KEY_TYPES,
             Setting.NULL_PARTITION_VALUES)
@@ -239,8 +262,8 @@ public final class Settings {
     return partitions;
   }
 
-  public WarningPolicy warnings() {
-    return warnings;
+  public RulePolicy rules() {
+    return rules;
   }
 
   public @Nullable String subPath() {
@@ -286,6 +309,14 @@ public final class Settings {
 
   public boolean reset() {
     return switchedOn.contains(Setting.RESET);
+  }
+
+  public boolean takeOver() {
+    return switchedOn.contains(Setting.TAKE_OVER);
+  }
+
+  public boolean verifyFiles() {
+    return switchedOn.contains(Setting.VERIFY_FILES);
   }
 
   public @Nullable String catalogId() {

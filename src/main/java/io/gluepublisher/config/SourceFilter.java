@@ -1,25 +1,26 @@
 package io.gluepublisher.config;
 
+import io.gluepublisher.catalog.TableName;
 import io.gluepublisher.export.SourceTable;
 import io.gluepublisher.schema.Field;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The settings that choose among an export's tables and columns, by their names in the source. */
 public record SourceFilter(
-    List<String> schemas, List<Glob> included, List<Glob> excluded, List<Glob> excludedColumns) {
+    List<String> schemas,
+    List<Glob> included,
+    List<Glob> excluded,
+    List<Glob> excludedColumns,
+    List<Glob> restoredColumns) {
   static SourceFilter of(SettingValues given) {
     return new SourceFilter(
         given.list(Setting.SOURCE_SCHEMA_NAME),
-        globs(given, Setting.INCLUDE),
-        globs(given, Setting.EXCLUDE),
-        globs(given, Setting.EXCLUDE_COLUMNS));
-  }
-
-  private static List<Glob> globs(SettingValues given, Setting setting) {
-    return given.list(setting).stream().map(Glob::new).toList();
+        given.globs(Setting.INCLUDE),
+        given.globs(Setting.EXCLUDE),
+        given.globs(Setting.EXCLUDE_COLUMNS),
+        given.globs(Setting.RESTORE_COLUMNS));
   }
 
   public boolean selects(SourceTable source) {
@@ -29,13 +30,18 @@ public record SourceFilter(
         && excluded.stream().noneMatch(glob -> glob.matches(name));
   }
 
-  public boolean excludesColumn(SourceTable source, String column) {
-    return !excludedColumns.isEmpty()
-        && excludedColumns.stream().anyMatch(glob -> glob.matches(nameOf(source) + "." + column));
+  /** A column's globs match the table's name in the source, or any of its names in Glue. */
+  public ColumnExclusions exclusionsOf(SourceTable source, List<TableName> names) {
+    return new ColumnExclusions(
+        this,
+        Stream.concat(Stream.of(nameOf(source)), names.stream().map(TableName::toString))
+            .distinct()
+            .toList(),
+        ColumnExclusions.Remembered.NONE);
   }
 
   /** Says of each name with no wildcard that matches none of these tables that it may be a slip. */
-  public List<String> unmatchedAmong(List<SourceTable> tables) {
+  public List<String> unmatchedAmong(List<SourceTable> tables, List<TableName> inGlue) {
     Predicate<Glob> namesNoTable =
         glob -> tables.stream().noneMatch(table -> glob.matches(nameOf(table)));
     return Stream.of(
@@ -51,37 +57,30 @@ public record SourceFilter(
                 .filter(namesNoTable)
                 .map(glob -> slip(Setting.EXCLUDE, glob.text(), "schema.table")),
             plain(excludedColumns)
-                .filter(glob -> tables.stream().noneMatch(table -> isIn(table, glob)))
+                .filter(
+                    glob ->
+                        Stream.concat(
+                                tables.stream().map(SourceFilter::nameOf),
+                                inGlue.stream().map(TableName::toString))
+                            .noneMatch(table -> isIn(table, glob)))
                 .map(glob -> slip(Setting.EXCLUDE_COLUMNS, glob.text(), "schema.table.column")))
         .flatMap(slips -> slips)
         .toList();
   }
 
-  /** The same for the names of columns in one table, once its columns are known. */
-  public List<String> unmatchedIn(SourceTable table, Collection<String> columns) {
-    return plain(excludedColumns)
-        .filter(
-            glob ->
-                isIn(table, glob)
-                    && columns.stream()
-                        .noneMatch(column -> glob.matches(nameOf(table) + "." + column)))
-        .map(glob -> slip(Setting.EXCLUDE_COLUMNS, glob.text(), "schema.table.column"))
-        .toList();
-  }
-
   private static Stream<Glob> plain(List<Glob> globs) {
-    return globs.stream().filter(glob -> !glob.text().contains("*") && !glob.text().contains("?"));
+    return globs.stream().filter(glob -> !glob.hasWildcard());
   }
 
-  private static boolean isIn(SourceTable table, Glob column) {
-    return Field.normalize(column.text()).startsWith(Field.normalize(nameOf(table)) + ".");
+  private static boolean isIn(String table, Glob column) {
+    return Field.normalize(column.text()).startsWith(Field.normalize(table) + ".");
   }
 
   private static String slip(Setting setting, String name, String form) {
     return "%s has '%s', which is no %s of this export".formatted(setting, name, form);
   }
 
-  private static String nameOf(SourceTable source) {
+  public static String nameOf(SourceTable source) {
     return source.schema() + "." + source.table();
   }
 }

@@ -1,8 +1,11 @@
 package io.gluepublisher.config;
 
 import io.gluepublisher.catalog.TableName;
+import io.gluepublisher.error.UnexpectedErrors;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that name tables in Glue. */
@@ -39,6 +42,13 @@ public record TableNames(
     return Optional.ofNullable(latestSchema)
         .map(latest -> new TableName(latest.resolve(tokens), table.resolve(tokens)))
         .filter(name -> !name.equals(resolve(tokens)));
+  }
+
+  /** Both names, as far as the tokens have values. */
+  public List<TableName> resolveAll(Map<NameToken, String> tokens) {
+    return UnexpectedErrors.catching(
+        () -> Stream.concat(Stream.of(resolve(tokens)), resolveLatest(tokens).stream()).toList(),
+        fault -> List.of());
   }
 
   public boolean uses(NameToken token) {

@@ -13,12 +13,17 @@ import io.gluepublisher.catalog.TableName;
 import io.gluepublisher.concurrent.BoundedExecutor;
 import io.gluepublisher.concurrent.Deadline;
 import io.gluepublisher.concurrent.TimeSource;
+import io.gluepublisher.config.ColumnExclusions;
+import io.gluepublisher.config.NameToken;
 import io.gluepublisher.config.Route;
 import io.gluepublisher.config.Routes;
 import io.gluepublisher.config.Settings;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
+import io.gluepublisher.error.UnexpectedErrors;
+import io.gluepublisher.export.SourceTable;
 import io.gluepublisher.state.PublishedTable;
+import io.gluepublisher.state.TableOwner;
 import io.gluepublisher.storage.AllowedLocations;
 import io.gluepublisher.storage.MetadataFolders;
 import io.gluepublisher.storage.S3Uri;
@@ -27,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What every step of a publish shares. It is built once the invocation's settings are known. */
@@ -71,10 +77,18 @@ public final class PublishContext {
 
   /** The same, in no route, with the same version of the routes file and another deadline. */
   public PublishContext until(Deadline other) {
-    PublishContext sooner =
-        new PublishContext(clientFactory, executor, unrouted.settings, other, routesCache, null);
-    sooner.routes = routes().orElse(null);
-    return sooner;
+    return with(unrouted.settings, other);
+  }
+
+  public PublishContext asDryRun() {
+    return with(unrouted.settings.asDryRun(), deadline);
+  }
+
+  private PublishContext with(Settings changed, Deadline other) {
+    PublishContext copy =
+        new PublishContext(clientFactory, executor, changed, other, routesCache, null);
+    copy.routes = routes().orElse(null);
+    return copy;
   }
 
   /** Empty without the setting {@code config}. One invocation sees one version of the file. */
@@ -131,6 +145,46 @@ public final class PublishContext {
     return routes()
         .map(all -> table.origin().flatMap(all::of).map(this::in).orElseGet(this::withDefaults))
         .orElse(this);
+  }
+
+  /** What the table remembers, and what the settings exclude under any of its names. */
+  public ColumnExclusions exclusionsOf(PublishedTable table) {
+    SourceTable source = table.state().source();
+    Map<NameToken, String> tokens =
+        Map.of(
+            NameToken.SCHEMA,
+            source.schema(),
+            NameToken.TABLE,
+            source.table(),
+            NameToken.DATABASE,
+            requireNonNullElse(source.database(), ""));
+    Optional<TableName> latest =
+        UnexpectedErrors.catching(
+            () ->
+                Optional.ofNullable(settings.names().latestSchema())
+                    .map(pattern -> new TableName(pattern.resolve(tokens), table.name().table())),
+            fault -> Optional.empty());
+    return settings
+        .filter()
+        .exclusionsOf(source, Stream.concat(Stream.of(table.name()), latest.stream()).toList())
+        .remembering(table.state().columns().excluded());
+  }
+
+  /**
+   * Refuses to change a route's table without its routes file, or a copy that has the same route.
+   */
+  public void requireRoutesFileOf(PublishedTable table) {
+    TableOwner.RouteName owner = table.state().owner().route();
+    if (owner != null
+        && !owner.file().equals(settings.config())
+        && routes()
+            .flatMap(all -> table.origin().flatMap(all::of))
+            .filter(route -> route.name().equals(owner.name()))
+            .isEmpty()) {
+      throw ErrorCode.TABLE_NOT_OWNED.reject(
+          "the table belongs to the route %s of %s, and changes only under its settings. Give that file as config, or publish with reset to free the table.",
+          owner.name(), owner.file());
+    }
   }
 
   /** The context for what belongs to no one route. */
@@ -213,12 +267,14 @@ public final class PublishContext {
 
   public AllowedLocations allowedFor(S3Uri export) {
     if (!settings.allowedLocations().isEmpty()) {
-      return new AllowedLocations(settings.allowedLocations(), true, settings.route());
+      return new AllowedLocations(
+          settings.allowedLocations(), true, settings.route(), clients().directory());
     }
     S3Uri directory = clients().directory();
     return new AllowedLocations(
         List.of(requireNonNullElse(directory, new S3Uri(export.bucket(), ""))),
         directory != null,
-        settings.route());
+        settings.route(),
+        directory);
   }
 }

@@ -1,6 +1,7 @@
 package io.gluepublisher.context;
 
 import io.gluepublisher.catalog.TableName;
+import io.gluepublisher.config.ColumnExclusions;
 import io.gluepublisher.config.Settings;
 import io.gluepublisher.export.Export;
 import io.gluepublisher.export.ExportTable;
@@ -9,6 +10,7 @@ import io.gluepublisher.export.WriteMode;
 import io.gluepublisher.storage.AllowedLocations;
 import io.gluepublisher.storage.MetadataFolders;
 import io.gluepublisher.storage.S3Uri;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table of one export, its name in Glue, and the settings to publish it with.
  *
- * @param isLatest its name is the one from {@code latest_schema_pattern}
+ * @param names all its names: that from {@code latest_schema_pattern}, if it has one, and then its
+ *     own
  */
 public record TableRequest(
     TableName name,
@@ -24,14 +27,25 @@ public record TableRequest(
     ExportTable table,
     Settings settings,
     AllowedLocations allowed,
-    boolean isLatest) {
-  /** Whether each export gets a table of its own under this name. */
-  public boolean isDated() {
-    return isLatest ? settings.names().table().isDated() : settings.names().areDated();
+    List<TableName> names,
+    ColumnExclusions exclusions) {
+  public boolean isLatest() {
+    return !name.equals(ownName());
   }
 
-  public boolean excludesColumn(String column) {
-    return settings.filter().excludesColumn(table.source(), column);
+  /** The name from {@code publish_schema_pattern}. */
+  public TableName ownName() {
+    return names.get(names.size() - 1);
+  }
+
+  /** Whether each export gets a table of its own under this name. */
+  public boolean isDated() {
+    return isLatest() ? settings.names().table().isDated() : settings.names().areDated();
+  }
+
+  public TableRequest remembering(ColumnExclusions.Remembered earlier) {
+    return new TableRequest(
+        name, export, table, settings, allowed, names, exclusions.remembering(earlier));
   }
 
   public WriteMode mode() {

@@ -1,13 +1,17 @@
 package io.gluepublisher.export;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.gluepublisher.storage.S3Uri;
 import io.gluepublisher.storage.StoredObject;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,26 +45,60 @@ public record Export(
       @Nullable String subPath,
       Map<String, String> descriptions,
       List<S3Uri> unreadManifests,
-      @Nullable Map<S3Uri, StoredObject> schemaManifests) {
+      @Nullable Map<S3Uri, StoredObject> schemaManifests,
+      Set<Claim> claims) {
     public static final Details NONE = ofFolder(List.of());
 
     public static Details ofFolder(List<S3Uri> unreadManifests) {
-      return new Details(null, null, Map.of(), unreadManifests, null);
+      return new Details(null, null, Map.of(), unreadManifests, null, Set.of());
     }
+  }
+
+  /** What an exporter vouches for. */
+  public enum Claim {
+    /** When it took the rows. Otherwise an export's time is when it was stored. */
+    TIME,
+    /** That no row is missing, however few there are. */
+    ROW_COUNT,
+    /** That the folder value NULL stands for null. */
+    NULL_FOLDER
   }
 
   /** An export that is identified by its manifest's URI, ETag and stored time. */
   public static Export of(
       StoredObject manifest,
-      Instant exportedAt,
+      @Nullable Instant given,
       List<ExportTable> tables,
       List<IgnoredObject> ignored) {
+    Instant exportedAt = requireNonNullElse(given, manifest.storedAt());
     UUID identity =
         hash(
             manifest.uri() + "\n" + manifest.etag().replace("\"", "") + "\n" + manifest.storedAt());
     ExportVersion version =
         new ExportVersion(exportedAt, manifest.storedAt(), manifest.uri().toString());
-    return new Export(manifest.uri(), identity, version, exportedAt, Details.NONE, tables, ignored);
+    Export export =
+        new Export(manifest.uri(), identity, version, exportedAt, Details.NONE, tables, ignored);
+    return given == null ? export : export.claiming(Claim.TIME);
+  }
+
+  public boolean claims(Claim claim) {
+    return details.claims.contains(claim);
+  }
+
+  public Export claiming(Claim... more) {
+    Set<Claim> all = Stream.concat(details.claims.stream(), Stream.of(more)).collect(toSet());
+    return with(
+        new Details(
+            details.id,
+            details.subPath,
+            details.descriptions,
+            details.unreadManifests,
+            details.schemaManifests,
+            all));
+  }
+
+  private Export with(Details changed) {
+    return new Export(uri, identity, order, time, changed, tables, ignored);
   }
 
   public static UUID hash(String text) {
@@ -69,25 +107,18 @@ public record Export(
 
   public Export withDetails(
       @Nullable String id, @Nullable String subPath, Map<String, String> descriptions) {
-    return new Export(
-        uri,
-        identity,
-        order,
-        time,
-        new Details(id, subPath, descriptions, List.of(), null),
-        tables,
-        ignored);
+    return with(new Details(id, subPath, descriptions, List.of(), null, details.claims));
   }
 
   public Export withSchemaManifests(Map<S3Uri, StoredObject> manifests) {
-    return new Export(
-        uri,
-        identity,
-        order,
-        time,
-        new Details(details.id, details.subPath, details.descriptions, List.of(), manifests),
-        tables,
-        ignored);
+    return with(
+        new Details(
+            details.id,
+            details.subPath,
+            details.descriptions,
+            List.of(),
+            manifests,
+            details.claims));
   }
 
   /** The export that names and orders a table: its schema's own, if there is one. */
@@ -96,7 +127,9 @@ public record Export(
         details.schemaManifests == null
             ? null
             : details.schemaManifests.get(table.location().parent());
-    return own == null ? this : of(own, own.storedAt(), tables, ignored);
+    return own == null
+        ? this
+        : of(own, null, tables, ignored).claiming(details.claims.toArray(Claim[]::new));
   }
 
   /** The folder whose path in a route is a table's {@code {subpath}}. */

@@ -42,7 +42,6 @@ public record ExportVersion(
 
   @Override
   public boolean isStoredBefore(StoredObject file) {
-    // A manifest's Last-Modified header has whole seconds only.
-    return file.storedAt().getEpochSecond() > storedAt.getEpochSecond();
+    return file.isStoredAfter(storedAt);
   }
 }

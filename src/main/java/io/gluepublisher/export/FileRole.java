@@ -5,6 +5,7 @@ import io.gluepublisher.storage.StoredObject;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What an object's path, below a folder, says that it is. Every object has exactly one role. */
 public enum FileRole {
@@ -84,8 +85,17 @@ public enum FileRole {
     return file.top().foldersTo(file).stream().anyMatch(STAGING_FOLDER.asMatchPredicate());
   }
 
+  /** Whether some engine that reads the folder would open this object. */
+  public static boolean isReadIn(S3Uri folder, StoredObject object) {
+    return object.isDataIn(folder)
+        || (object.size() > 0
+            && !object.uri().isFolder()
+            && Stream.of(folder.pathTo(object.uri()).split("/"))
+                .allMatch(name -> !isHidden(name) || isUnderscoreKey(name)));
+  }
+
   /** Spark takes such a name for a partition's, and so does not skip it even if it is a file's. */
-  public static boolean isUnderscoreKey(String name) {
+  private static boolean isUnderscoreKey(String name) {
     return name.startsWith("_") && name.contains("=");
   }
 

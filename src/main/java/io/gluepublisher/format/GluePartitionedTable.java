@@ -21,15 +21,13 @@ import io.gluepublisher.plan.PartitionChange;
 import io.gluepublisher.plan.PartitionWrites;
 import io.gluepublisher.plan.PartitionedScan;
 import io.gluepublisher.plan.TablePlan;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.schema.Type;
-import io.gluepublisher.state.FileDigest;
 import io.gluepublisher.state.FileLedger;
 import io.gluepublisher.state.Ordering;
 import io.gluepublisher.state.PartitionWatermarks;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.ReadPath;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -52,7 +50,7 @@ public final class GluePartitionedTable implements OpenTable {
   private final CurrentTable current;
   private final FormatName format;
   private final LocationStrategy locations;
-  private final Warnings warnings;
+  private final Findings findings;
   private final PartitionReader reader;
   private CurrentPartitions partitions = CurrentPartitions.NONE;
 
@@ -62,13 +60,13 @@ public final class GluePartitionedTable implements OpenTable {
       CurrentTable current,
       FormatName format,
       LocationStrategy locations,
-      Warnings warnings) {
+      Findings findings) {
     this.context = context;
     this.request = request;
     this.current = current;
     this.format = format;
     this.locations = locations;
-    this.warnings = warnings;
+    this.findings = findings;
     this.reader = context.partitionsOf(request.name(), current.definition());
   }
 
@@ -117,7 +115,11 @@ public final class GluePartitionedTable implements OpenTable {
         entry(plan, after.location()),
         after.watermarks(),
         new FormatPlan.Totals(
-            after.statistics(), writes.counts(), updates.rows(after.statistics()), after.files()),
+            after.statistics(),
+            writes.counts(),
+            updates.rows(after.statistics()),
+            after.files(),
+            List.of()),
         writes,
         after.uploads(),
         updates.obsolete(locations),
@@ -149,7 +151,7 @@ public final class GluePartitionedTable implements OpenTable {
       } else if (update.isChange()) {
         diff.put(update.stored(), update.values(), after);
         if (!after.location().startsWith(rootFolder)) {
-          warnings.add(WarningCode.OUTSIDE_TABLE_LOCATION, after.location(), root);
+          findings.add(Rule.OUTSIDE_TABLE_LOCATION, after.location(), root);
         }
       } else {
         diff.keep(requireNonNull(update.stored()));
@@ -168,7 +170,8 @@ public final class GluePartitionedTable implements OpenTable {
     return new FormatPlan(
         entry(plan, root),
         PartitionWatermarks.NONE,
-        new FormatPlan.Totals(statistics, writes.counts(), updates.rows(statistics), null),
+        new FormatPlan.Totals(
+            statistics, writes.counts(), updates.rows(statistics), null, List.of()),
         writes,
         List.of(),
         updates.obsolete(locations),
@@ -255,12 +258,10 @@ public final class GluePartitionedTable implements OpenTable {
     TableDefinition table = current.definition();
     return !current.exists() || !table.keys().isEmpty() || !current.state().format().equals(format)
         ? null
-        : new PartitionLocation(
-            table.storage().location(),
-            tableStatistics(),
-            current.state().watermarks(),
-            FileDigest.in(table.parameters()),
-            List.of());
+        : current.isOurs()
+            ? PartitionLocation.of(table, current.state())
+            : new PartitionLocation(
+                table.storage().location(), Optional.empty(), PartitionWatermarks.NONE);
   }
 
   private static PartitionWatermarks watermarksOf(@Nullable PartitionLocation location) {
@@ -279,7 +280,7 @@ public final class GluePartitionedTable implements OpenTable {
         CatalogColumn.of(plan.columns().table()),
         Map.of(),
         List.of(),
-        locations.storageFormat().isSymlink() ? ReadPath.SYMLINK : ReadPath.HIVE);
+        Map.of());
   }
 
   @Override

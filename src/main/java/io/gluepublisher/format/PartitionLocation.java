@@ -10,6 +10,7 @@ import io.gluepublisher.state.TableState;
 import io.gluepublisher.storage.Upload;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param statistics of the files there, if they are exact
  * @param files the digest of a Hive folder, if all its files are known
+ * @param counted its rows as counted from export to export, where it has no statistics
  * @param uploads what must be written before the location shows the rows
  */
 public record PartitionLocation(
@@ -25,6 +27,7 @@ public record PartitionLocation(
     Optional<BasicStatistics> statistics,
     PartitionWatermarks watermarks,
     @Nullable FileDigest files,
+    @Nullable Long counted,
     List<Upload> uploads) {
 
   public static PartitionLocation of(String location, Map<String, String> parameters) {
@@ -33,6 +36,7 @@ public record PartitionLocation(
         BasicStatistics.in(parameters),
         StateCodec.watermarks(parameters),
         FileDigest.in(parameters),
+        countedIn(parameters),
         List.of());
   }
 
@@ -43,16 +47,21 @@ public record PartitionLocation(
         BasicStatistics.in(table.parameters()),
         state.watermarks(),
         FileDigest.in(table.parameters()),
+        countedIn(table.parameters()),
         List.of());
+  }
+
+  private static @Nullable Long countedIn(Map<String, String> parameters) {
+    return BasicStatistics.in(parameters).isPresent() ? null : StateCodec.rows(parameters);
   }
 
   public PartitionLocation(
       String location, Optional<BasicStatistics> statistics, PartitionWatermarks watermarks) {
-    this(location, statistics, watermarks, null, List.of());
+    this(location, statistics, watermarks, null, null, List.of());
   }
 
   public @Nullable Long rows() {
-    return statistics.map(BasicStatistics::rows).orElse(null);
+    return statistics.map(BasicStatistics::rows).orElse(counted);
   }
 
   /** A partition's parameters for this location, with those that people have added. */
@@ -62,6 +71,7 @@ public record PartitionLocation(
     parameters.compute(
         StateCodec.STATE,
         (name, old) -> watermarks.isBlank() ? null : StateCodec.write(watermarks));
+    parameters.compute(StateCodec.ROWS, (name, old) -> Objects.toString(counted, null));
     parameters.compute(StateCodec.FILES, (name, old) -> files == null ? null : files.toString());
     return parameters;
   }

@@ -1,10 +1,10 @@
 package io.gluepublisher.format;
 
-import io.gluepublisher.catalog.BasicStatistics;
 import io.gluepublisher.catalog.CatalogPartition;
 import io.gluepublisher.plan.ExportPartition;
 import io.gluepublisher.state.Ordering;
 import io.gluepublisher.state.PreviousRows;
+import io.gluepublisher.state.StateCodec;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,7 @@ record PartitionUpdate(
 
   @Nullable Long rowsBefore() {
     if (stored != null) {
-      return BasicStatistics.rowsIn(stored.parameters());
+      return StateCodec.rows(stored.parameters());
     }
     return before == null ? Long.valueOf(0) : before.rows();
   }

@@ -73,8 +73,7 @@ public record PartitionUpdates(TablePlan plan, List<PartitionUpdate> all) {
     Long exact =
         own != null || table.definition().keys().isEmpty()
             ? own
-            : RowCounts.sum(
-                partitions.stream().map(each -> BasicStatistics.rowsIn(each.parameters())));
+            : RowCounts.sum(partitions.stream().map(each -> StateCodec.rows(each.parameters())));
     return exact == null && table.isOurs() ? StateCodec.rows(parameters) : exact;
   }
 

@@ -13,6 +13,7 @@ import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.export.ExportVersion;
 import io.gluepublisher.plan.PartitionWrites;
 import io.gluepublisher.plan.TableParameters;
+import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.schema.SchemaDiff;
 import io.gluepublisher.state.PartitionWatermarks;
 import io.gluepublisher.state.PreviousRows;
@@ -37,19 +38,42 @@ public record StoredGlueTable(
   private static final List<String> WHOLE_TABLE = List.of();
 
   @Override
-  public MissingFiles missingFiles() {
+  public Verification verify(FolderListings listings) {
     Map<List<String>, PartitionLocation> all = locationsOf(table, readPartitions(false));
-    return MissingFiles.of(locations.missingFiles(all), all.size());
+    List<FileProblem> problems = new ArrayList<>(problemsOf(all, listings));
+    // People add and drop partitions too.
+    Long rows = table.rows();
+    Long counted = RowCounts.sum(all.values().stream().map(PartitionLocation::rows));
+    boolean hasOthers = all.values().stream().anyMatch(partition -> !hadFiles(partition));
+    if (rows != null
+        && !table.isUnfinished()
+        && problems.isEmpty()
+        && (counted == null ? hasOthers : !counted.equals(rows))) {
+      problems.add(
+          new FileProblem(
+              FileProblem.Kind.REWRITTEN,
+              List.of(),
+              "the partitions in Glue are not the published ones"));
+    }
+    return Verification.of(table, problems, all.size());
+  }
+
+  private List<FileProblem> problemsOf(
+      Map<List<String>, PartitionLocation> partitions, FolderListings listings) {
+    return new FileVerifier(context, listings).check(locations.expectedFiles(partitions, listings));
   }
 
   @Override
-  public PrunePlan withoutMissingFiles() {
+  public PrunePlan withoutMissingFiles(FolderListings listings) {
     Map<List<String>, CatalogPartition> stored = readPartitions(false);
     Map<List<String>, PartitionLocation> left = locationsOf(table, stored);
-    List<MissingFiles.Partition> losses = locations.missingFiles(left);
+    List<FileProblem> losses =
+        problemsOf(left, listings).stream()
+            .filter(problem -> problem.kind() == FileProblem.Kind.MISSING)
+            .toList();
     Map<List<String>, PartitionLocation> lost = new LinkedHashMap<>();
-    for (MissingFiles.Partition loss : losses) {
-      if (loss.hasLostAll() && hadFiles(requireNonNull(left.get(loss.values())))) {
+    for (FileProblem loss : losses) {
+      if (loss.isTotal() && hadFiles(requireNonNull(left.get(loss.values())))) {
         lost.put(loss.values(), left.remove(loss.values()));
       }
     }

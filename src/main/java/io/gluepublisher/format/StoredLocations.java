@@ -18,8 +18,8 @@ public interface StoredLocations {
       @Nullable PartitionLocation current,
       PreviousRows.@Nullable Append append) {}
 
-  /** The partitions that have lost files, of these. */
-  List<MissingFiles.Partition> missingFiles(Map<List<String>, PartitionLocation> partitions);
+  Map<List<String>, ExpectedFiles> expectedFiles(
+      Map<List<String>, PartitionLocation> partitions, FolderListings listings);
 
   /** Refuses the rollback unless the earlier locations show the rows that they did. */
   void requireIntact(List<Restored> partitions, RestoreRequest request);

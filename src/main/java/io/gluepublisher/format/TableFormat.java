@@ -6,9 +6,9 @@ import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.plan.CurrentTable;
 import io.gluepublisher.plan.FormatRules;
+import io.gluepublisher.rules.Findings;
 import io.gluepublisher.scan.ScanOptions;
 import io.gluepublisher.state.PublishedTable;
-import io.gluepublisher.warning.Warnings;
 import java.util.Map;
 
 /** One way for a table to point at its files. All that differs by format is behind this. */
@@ -33,7 +33,7 @@ public interface TableFormat extends FormatRules {
 
   /** Reads what the format needs to know of a table's schema. */
   OpenTable open(
-      PublishContext context, TableRequest request, CurrentTable current, Warnings warnings);
+      PublishContext context, TableRequest request, CurrentTable current, Findings findings);
 
   /** A published table of this format, apart from any export. */
   StoredTable stored(PublishContext context, PublishedTable table);

@@ -5,18 +5,21 @@ import io.gluepublisher.catalog.TableName;
 import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.export.FormatName;
 import io.gluepublisher.format.hive.HiveFormat;
 import io.gluepublisher.format.iceberg.IcebergFormat;
 import io.gluepublisher.format.symlink.SymlinkFormat;
 import io.gluepublisher.plan.CurrentTable;
+import io.gluepublisher.plan.TablePlan;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.ReadPath;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.scan.ScanOptions;
 import io.gluepublisher.scan.TableScan;
 import io.gluepublisher.state.PublishedTable;
 import io.gluepublisher.state.StateCodec;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +63,49 @@ public final class TableFormats {
     return named(table.state().format()).stored(context, table);
   }
 
+  /** A table whose Iceberg metadata is gone has that as its one problem. */
+  public static Verification verify(
+      PublishContext context, PublishedTable table, FolderListings listings) {
+    try {
+      return stored(context, table).verify(listings);
+    } catch (ExportRejectedException e) {
+      if (e.code() != ErrorCode.FILE_MISSING) {
+        throw e;
+      }
+      return Verification.of(
+          table,
+          List.of(
+              new FileProblem(
+                  FileProblem.Kind.MISSING, List.of(), table.definition().storage().location())),
+          1);
+    }
+  }
+
+  /** The other formats that could show a plan's files, whatever is in them. */
+  public static List<ReadPath> alternatives(TablePlan plan) {
+    TableRequest request = plan.request();
+    CurrentTable current = plan.current();
+    TableScan scan = plan.export().scan();
+    boolean hasNullType =
+        scan.schemas().size() > 1
+            && scan.schemas().stream().anyMatch(file -> file.schema().hasNullType());
+    return ALL.stream()
+        .filter(format -> request.table().format() == null && !format.equals(plan.format()))
+        .filter(
+            format ->
+                !current.exists()
+                    || format.name().equals(current.state().format())
+                    || (!current.keepsRowsAfter(request)
+                        && !named(current.state().format()).keepsHistory()))
+        .filter(
+            format ->
+                format.pointsAtFolders()
+                    ? HiveFormat.showsExactly(request, scan)
+                    : format.canRetypeNulls() || !hasNullType)
+        .map(TableFormat::readPath)
+        .toList();
+  }
+
   /** The format that a table has. A new table and another tool's have the default. */
   public static TableFormat of(TableRequest request, @Nullable CatalogTable table) {
     if (table == null) {
@@ -88,7 +134,7 @@ public final class TableFormats {
       TableRequest request,
       CurrentTable current,
       Function<ScanOptions, TableScan> scanner,
-      Warnings warnings) {
+      Findings findings) {
     TableFormat before = named(current.state().format());
     TableFormat format = toScanFor(request, current);
     if (current.exists() && !format.equals(before)) {
@@ -102,8 +148,8 @@ public final class TableFormats {
     if (!current.exists()
         && request.namedFormat().isEmpty()
         && hasMetadataLocation
-        && !DEFAULT.showsExactly(request, scan)) {
-      warnings.add(WarningCode.SYMLINK_CHOSEN, request.name());
+        && !HiveFormat.showsExactly(request, scan)) {
+      findings.add(Rule.SYMLINK_CHOSEN, request.name());
       return new Choice(FOR_STRAYS, scan);
     }
     return new Choice(format, scan);

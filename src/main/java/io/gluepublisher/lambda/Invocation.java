@@ -11,6 +11,8 @@ import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.UnexpectedErrors;
 import io.gluepublisher.format.TableFormats;
 import io.gluepublisher.json.Json;
+import io.gluepublisher.operate.StatusReport;
+import io.gluepublisher.operate.TableStatus;
 import io.gluepublisher.publish.ExportPublisher;
 import io.gluepublisher.publish.Maintenance;
 import io.gluepublisher.report.JsonLog;
@@ -132,14 +134,22 @@ final class Invocation {
     Maintenance.Result result = new Maintenance(publisher.context(), publisher.progress()).run();
     boolean dryRun = publisher.context().settings().dryRun();
     result.pruned().entries().forEach((dryRun ? log.ofDryRun() : log)::pruned);
-    Long overdue = result.overdue();
-    if (overdue != null && !dryRun) {
-      log.overdue(overdue, function, deadline.clock().now());
+    StatusReport status = result.status();
+    Long overdue = status == null ? null : status.count(TableStatus.Problem.OVERDUE);
+    if (status != null && !dryRun) {
+      status.withProblems().forEach(table -> log.problem(table.json()));
+      log.status(
+          status.count(TableStatus.Problem.OVERDUE),
+          status.withProblems().size(),
+          function,
+          deadline.clock().now());
     }
     maintained
         .put("tables_pruned", result.pruned().removals().size())
         .put("databases_pruned", result.pruned().databases().size())
-        .put("tables_overdue", overdue);
+        .put("tables_overdue", overdue)
+        .put(
+            "tables_with_problems", status == null ? null : (Integer) status.withProblems().size());
     return result.report();
   }
 

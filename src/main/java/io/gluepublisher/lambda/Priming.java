@@ -31,7 +31,7 @@ final class Priming {
   /** It uses no credential, socket or worker thread, so none of them ends up in the snapshot. */
   static JsonNode run() {
     PrimingClients clients = new PrimingClients();
-    SettingValues defaults = new SettingValues(Map.of());
+    SettingValues defaults = SettingValues.NONE;
     Deadline never = Deadline.none(TimeSource.SYSTEM);
     PrintStream log = new PrintStream(OutputStream.nullOutputStream(), false, UTF_8);
     byte[] event =

@@ -45,18 +45,18 @@ public record CheckReport(Report plan, FileCheck files) {
         plan.tables().isEmpty()
             ? plan.ignored().isEmpty()
             : plan.count(Outcome.UNCHANGED) == plan.tables().size();
-    return !agrees || !files.missing().isEmpty();
+    return !agrees || !files.faulty().isEmpty();
   }
 
   /** The faults that say more than that a table has lost a file, which is a finding. */
   public List<PublishException> otherErrors() {
     return plan.errors().stream()
-        .filter(fault -> tableMissingFile(fault).filter(files.missing()::containsKey).isEmpty())
+        .filter(fault -> tableMissingFile(fault).filter(files.faulty()::containsKey).isEmpty())
         .toList();
   }
 
   public ObjectNode json() {
-    return plan.json(true, Report.UNLIMITED).set("missing_files", files.json());
+    return plan.json(true, Report.UNLIMITED).setAll(files.json());
   }
 
   private static Optional<TableName> tableMissingFile(PublishException fault) {

@@ -2,6 +2,7 @@ package io.gluepublisher.operate;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.gluepublisher.catalog.TableName;
 import io.gluepublisher.config.NamePattern;
 import io.gluepublisher.config.NameToken;
 import io.gluepublisher.config.Settings;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param variant what else tells their names from others: one sub-path's copies, such as a
  *     region's, must not push out another's
  */
-record CopySeries(@Nullable String route, SourceTable source, List<String> variant) {
+public record CopySeries(@Nullable String route, SourceTable source, List<String> variant) {
   /** What {@code {uuid}}, {@code {timestamp}} and {@code {date}} become in a name. */
   private static final Pattern TOKEN =
       Pattern.compile("[0-9a-f]{8}(_[0-9a-f]{4}){3}_[0-9a-f]{12}|[0-9]{8}(_[0-9]{6})?");
@@ -95,6 +96,12 @@ record CopySeries(@Nullable String route, SourceTable source, List<String> varia
   /** The tables of the databases that can hold a dated table's other copies. */
   static TableGlob around(PublishedTable table) {
     return new TableGlob(withoutDates(withoutRuns(table.name().database())) + ".*");
+  }
+
+  /** The names that the other copies of a table with this name can have. */
+  public static TableGlob around(TableName name) {
+    return new TableGlob(
+        withoutDates(withoutRuns(name.database())) + "." + withoutDates(withoutRuns(name.table())));
   }
 
   private static String withoutDates(String name) {

@@ -6,14 +6,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.gluepublisher.catalog.CatalogColumn;
 import io.gluepublisher.catalog.TableDefinition;
-import io.gluepublisher.config.SourceFilter;
+import io.gluepublisher.config.ColumnExclusions;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.SafeText;
 import io.gluepublisher.export.Export;
 import io.gluepublisher.export.ExportVersion;
-import io.gluepublisher.export.SourceTable;
 import io.gluepublisher.format.RestoreRequest;
+import io.gluepublisher.schema.Type;
 import io.gluepublisher.state.ExportHistory;
 import io.gluepublisher.state.HistoryEntry;
 import io.gluepublisher.state.HistoryEntry.Status;
@@ -33,6 +33,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -115,7 +116,7 @@ record EarlierTable(
     return undone.stream().map(at -> requireNonNull(records.get(at))).toList();
   }
 
-  RestoreRequest request(SourceFilter filter, boolean verifies) {
+  RestoreRequest request(ColumnExclusions exclusions, boolean verifies) {
     TableDefinition definition = current.definition();
     PreviousRows rows = PreviousRows.NONE;
     for (UndoRecord record : undoneRecords()) {
@@ -160,26 +161,27 @@ record EarlierTable(
       removedAppends.add(Optional.ofNullable(append.version()).orElseThrow(EarlierTable::damaged));
       removedColumns.addAll(columnsOnlyIn(at));
     }
-    SourceTable source = state.source();
+    Type.Struct shown = CatalogColumn.toStruct(definition.storage().columns());
     List<String> keys = state.columns().keys();
     List<String> excluded =
-        definition.storage().columns().stream()
-            .map(CatalogColumn::name)
-            .filter(name -> filter.excludesColumn(source, name) && !keys.contains(name))
-            .toList();
+        shown.paths().filter(path -> exclusions.excludes(path) && !keys.contains(path)).toList();
     if (!excluded.isEmpty()) {
       // The earlier exports' own settings no longer give this table, so no replay is unchanged.
       state = state.withHistory(state.history().under(Export.hash("without " + excluded)));
     }
-    removedColumns.addAll(excluded);
-    state = state.withoutColumns(removedColumns);
+    UnaryOperator<Type.Struct> left =
+        columns ->
+            columns.without(path -> removedColumns.contains(path) || excluded.contains(path));
+    state =
+        state.narrowed(
+            left, exclusions.afterMeeting(excluded.stream()), current.state().owner().route());
     definition =
         definition.withStorage(
             definition
                 .storage()
                 .withColumns(
                     definition.storage().columns().stream()
-                        .filter(column -> !removedColumns.contains(column.name()))
+                        .flatMap(column -> column.narrowed(left).stream())
                         .toList()));
     return new RestoreRequest(
         export.manifest(),
@@ -188,6 +190,7 @@ record EarlierTable(
         rows,
         removedAppends,
         removedColumns,
+        exclusions,
         verifies);
   }
 

@@ -1,14 +1,15 @@
 package io.gluepublisher.operate;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gluepublisher.catalog.TableName;
 import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.error.ErrorCode;
-import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.UnexpectedErrors;
-import io.gluepublisher.format.MissingFiles;
+import io.gluepublisher.format.FileProblem;
+import io.gluepublisher.format.FolderListings;
 import io.gluepublisher.format.TableFormats;
+import io.gluepublisher.format.Verification;
 import io.gluepublisher.json.Json;
 import io.gluepublisher.state.PublishedTable;
 import java.util.LinkedHashMap;
@@ -16,12 +17,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Whether S3 still has every file that some tables show, whichever export brought it.
+ * Whether S3 still has the files that some tables show, whichever export brought them.
  *
- * @param missing only the tables that have lost a file
  * @param errors one for each table that could not be checked
  */
-public record FileCheck(Map<TableName, MissingFiles> missing, List<PublishException> errors) {
+public record FileCheck(Map<TableName, Verification> tables, List<PublishException> errors) {
   private static final int MAX_EXAMPLES = 10;
 
   /** Checks those of the named tables that exist, and that this product publishes. */
@@ -33,6 +33,7 @@ public record FileCheck(Map<TableName, MissingFiles> missing, List<PublishExcept
   }
 
   static FileCheck of(PublishContext context, List<PublishedTable> tables) {
+    FolderListings listings = new FolderListings();
     return of(
         context
             .executor()
@@ -41,51 +42,47 @@ public record FileCheck(Map<TableName, MissingFiles> missing, List<PublishExcept
                 context.settings().jobs(),
                 table ->
                     UnexpectedErrors.catching(
-                        () -> of(context, table),
+                        () ->
+                            new FileCheck(
+                                Map.of(
+                                    table.name(),
+                                    TableFormats.verify(context.forTable(table), table, listings)),
+                                List.of()),
                         fault ->
                             new FileCheck(Map.of(), List.of(fault.withSubject(table.name()))))));
   }
 
-  private static FileCheck of(PublishContext context, PublishedTable table) {
-    MissingFiles missing = missingFiles(context.forTable(table), table);
-    return new FileCheck(missing.isEmpty() ? Map.of() : Map.of(table.name(), missing), List.of());
-  }
-
   private static FileCheck of(List<FileCheck> parts) {
-    Map<TableName, MissingFiles> missing = new LinkedHashMap<>();
-    parts.forEach(part -> missing.putAll(part.missing));
-    return new FileCheck(missing, parts.stream().flatMap(part -> part.errors.stream()).toList());
+    Map<TableName, Verification> tables = new LinkedHashMap<>();
+    parts.forEach(part -> tables.putAll(part.tables));
+    return new FileCheck(tables, parts.stream().flatMap(part -> part.errors.stream()).toList());
   }
 
-  /** An entry for each table that has lost a file. */
-  public ArrayNode json() {
-    ArrayNode tables = Json.array(List.of());
-    missing.forEach(
-        (name, files) ->
-            tables
-                .addObject()
-                .put("database", name.database())
-                .put("table", name.table())
-                .set(
-                    "examples",
-                    Json.array(
-                        files.partitions().stream()
-                            .limit(MAX_EXAMPLES)
-                            .map(MissingFiles.Partition::example)
-                            .toList())));
-    return tables;
+  /** The tables that have a problem. */
+  public Map<TableName, Verification> faulty() {
+    Map<TableName, Verification> faulty = new LinkedHashMap<>(tables);
+    faulty.values().removeIf(table -> table.problems().isEmpty());
+    return faulty;
   }
 
-  private static MissingFiles missingFiles(PublishContext context, PublishedTable table) {
-    try {
-      return TableFormats.stored(context, table).missingFiles();
-    } catch (ExportRejectedException e) {
-      if (e.code() != ErrorCode.FILE_MISSING) {
-        throw e;
-      }
-      // The metadata that lists the files is gone. The data may well be there.
-      String folder = table.definition().storage().location();
-      return new MissingFiles(List.of(new MissingFiles.Partition(List.of(), folder, false)), false);
+  /** For each kind of problem, an entry for each table that has it. */
+  public ObjectNode json() {
+    ObjectNode tree = Json.object();
+    for (TableStatus.Problem problem : TableStatus.Problem.OF_FILES) {
+      ArrayNode entries = tree.putArray(problem.toString());
+      tables.forEach(
+          (name, table) -> {
+            List<String> examples =
+                problem.in(table).stream().limit(MAX_EXAMPLES).map(FileProblem::example).toList();
+            if (!examples.isEmpty()) {
+              entries
+                  .addObject()
+                  .put("database", name.database())
+                  .put("table", name.table())
+                  .set("examples", Json.array(examples));
+            }
+          });
     }
+    return tree;
   }
 }

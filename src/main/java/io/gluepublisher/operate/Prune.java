@@ -8,6 +8,7 @@ import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.TableSubject;
 import io.gluepublisher.error.UnexpectedErrors;
+import io.gluepublisher.format.FolderListings;
 import io.gluepublisher.state.PublishedTable;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -93,7 +94,8 @@ public final class Prune {
             });
     List<PublishedTable> all =
         without(Stream.concat(tables.stream(), otherCopies.stream()).toList(), unreadable);
-    PruneReport lost = each(all, rules::ofLostFiles);
+    FolderListings listings = new FolderListings();
+    PruneReport lost = each(all, table -> rules.ofLostFiles(table, listings));
     if (lost.errors().stream().anyMatch(fault -> fault.code() != ErrorCode.FILE_MISSING)) {
       return PruneReport.failed(
           Stream.concat(
@@ -109,10 +111,14 @@ public final class Prune {
     PruneReport planned =
         each(
             without(tables, unreadable),
-            table ->
-                rules
-                    .ofOldCopy(table, copies)
-                    .or(() -> Optional.ofNullable(lost.removals().get(table.name()))));
+            table -> {
+              Optional<Removal> removal =
+                  rules
+                      .ofOldCopy(table, copies)
+                      .or(() -> Optional.ofNullable(lost.removals().get(table.name())));
+              removal.ifPresent(unused -> context.requireRoutesFileOf(table));
+              return removal;
+            });
     PruneReport done = dryRun ? planned : remove(tables, planned);
     return PruneReport.of(
         List.of(unreadable, PruneReport.failed(lost.errors()), done, dropDatabases(tables, done)));

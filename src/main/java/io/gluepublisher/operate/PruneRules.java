@@ -4,6 +4,7 @@ import io.gluepublisher.catalog.TableName;
 import io.gluepublisher.config.Settings;
 import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.error.PublishException;
+import io.gluepublisher.format.FolderListings;
 import io.gluepublisher.format.PrunePlan;
 import io.gluepublisher.format.TableFormats;
 import io.gluepublisher.state.PublishedTable;
@@ -44,12 +45,12 @@ record PruneRules(PublishContext context, boolean isScheduled) {
   }
 
   /** {@code prune_missing}. */
-  Optional<Removal> ofLostFiles(PublishedTable table) {
+  Optional<Removal> ofLostFiles(PublishedTable table, FolderListings listings) {
     PublishContext own = context.forTable(table);
     if (!own.settings().pruneMissing() || table.isUnfinished()) {
       return Optional.empty();
     }
-    PrunePlan plan = TableFormats.stored(own, table).withoutMissingFiles();
+    PrunePlan plan = TableFormats.stored(own, table).withoutMissingFiles(listings);
     if (plan instanceof PrunePlan.Change change) {
       return Optional.of(new Removal.LostFiles(change.plan()));
     }
@@ -61,7 +62,7 @@ record PruneRules(PublishContext context, boolean isScheduled) {
   /** Decides again, from the table and its newer copies as they now are. */
   Optional<Removal> again(PublishedTable table, Removal planned) {
     if (!(planned instanceof Removal.OldCopy old)) {
-      return ofLostFiles(table);
+      return ofLostFiles(table, new FolderListings());
     }
     FoundTables newer =
         FoundTables.of(

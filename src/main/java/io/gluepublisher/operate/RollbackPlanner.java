@@ -23,6 +23,8 @@ import io.gluepublisher.report.Outcome;
 import io.gluepublisher.report.PartitionCounts;
 import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.report.TableResult;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.schema.Change;
 import io.gluepublisher.schema.SchemaDiff;
 import io.gluepublisher.state.ExportHistory;
@@ -35,8 +37,6 @@ import io.gluepublisher.state.StateCodec;
 import io.gluepublisher.state.TableState;
 import io.gluepublisher.state.UndoRecord;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -49,6 +49,7 @@ import java.util.stream.Stream;
  */
 record RollbackPlanner(PublishContext context, PublishedTable table, int target) {
   TableEditor.Edit plan() {
+    context.requireRoutesFileOf(table);
     PublishHistory history = table.history();
     HistoryEntry entry = history.entries().get(target);
     if (entry.has(Trait.DATED)
@@ -63,7 +64,7 @@ record RollbackPlanner(PublishContext context, PublishedTable table, int target)
         new UndoStore(context, context.metadataFoldersOf(table.name(), table.definition()));
     EarlierTable earlier = EarlierTable.of(table, target, each -> store.read(each.undo()));
     RestoreRequest request =
-        earlier.request(context.settings().filter(), entry.status() != Status.ROLLING_BACK);
+        earlier.request(context.exclusionsOf(table), entry.status() != Status.ROLLING_BACK);
     RestorePlan restored = restore(request);
     TableState state = request.restored().state().withWatermarks(restored.watermarks());
     IndexChanges indexes = indexChanges(earlier.undoneRecords(), restored.definition());
@@ -192,8 +193,8 @@ record RollbackPlanner(PublishContext context, PublishedTable table, int target)
     }
     indexes.changes().forEach(changes::add);
     changes.addAll(AnnotationDiff.between(before, after));
-    Warnings warnings = new Warnings();
-    CommitPlanner.warnOfUnfinished(state.history(), warnings);
+    Findings findings = new Findings();
+    CommitPlanner.warnOfUnfinished(state.history(), findings);
     Long rows =
         restored
             .statistics()
@@ -207,7 +208,7 @@ record RollbackPlanner(PublishContext context, PublishedTable table, int target)
         restored.statistics().orElse(null),
         new TableResult.Changes(
             changes, restored.counts(), new RowCounts(null, 0, table.rows(), rows)),
-        warnings.texts(context.settings().warnings()));
+        findings.texts(context.settings().rules()));
   }
 
   /** The newest export that the table shows. */
@@ -232,8 +233,8 @@ record RollbackPlanner(PublishContext context, PublishedTable table, int target)
             .history()
             .with(target, each -> each.with(Status.ROLLED_BACK, each.undo()))
             .storedIn(table.definition());
-    Warnings warnings = new Warnings();
-    warnings.add(WarningCode.DATED_COPY_MARKED, table.name());
+    Findings findings = new Findings();
+    findings.add(Rule.DATED_COPY_MARKED, table.name());
     TableResult result =
         new TableResult(
             table.name(),
@@ -245,7 +246,7 @@ record RollbackPlanner(PublishContext context, PublishedTable table, int target)
                 List.of(new Change(Change.Kind.ROLLED_BACK, entry.export().manifest())),
                 PartitionCounts.NONE,
                 RowCounts.NONE),
-            warnings.texts(context.settings().warnings()));
+            findings.texts(context.settings().rules()));
     return new TableEditor.Edit(
         result,
         new TableWrite(

@@ -1,69 +1,95 @@
 package io.gluepublisher.operate;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.error.PublishException;
+import io.gluepublisher.error.TableSubject;
 import io.gluepublisher.error.UnexpectedErrors;
+import io.gluepublisher.format.FileProblem;
+import io.gluepublisher.format.Verification;
+import io.gluepublisher.schema.Type;
 import io.gluepublisher.state.PublishedTable;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tells what each table shows, and what is wrong with it. Faults are part of the report.
  *
- * @param maxAge how old a table's newest export may be
+ * @param isHeldBack whether the scan of the table's route refuses its new files
  */
-public record Status(PublishContext context, Function<PublishedTable, Optional<Duration>> maxAge) {
-  public Status(PublishContext context) {
-    this(context, table -> context.forTable(table).settings().maxAge());
-  }
-
+public record Status(PublishContext context, Predicate<PublishedTable> isHeldBack) {
   /** Reads nothing in S3 unless it verifies files. */
-  public StatusReport run(TableGlob glob, boolean verifiesFiles) {
-    TableFinder finder = new TableFinder(context, verifiesFiles);
+  public StatusReport run(TableGlob glob) {
+    TableFinder finder = new TableFinder(context, context.settings().verifyFiles());
     // A name that matches nothing is a slip or a dropped table, and a monitor must not pass it.
     FoundTables found = glob.hasWildcard() ? finder.find(glob) : finder.find(glob).required(glob);
-    return run(found, glob.equals(TableGlob.ALL) ? null : finder, verifiesFiles);
+    return run(found, glob.equals(TableGlob.ALL) ? null : finder);
   }
 
   /** For tables that have been found with all their dated copies. */
   public StatusReport run(FoundTables found) {
-    return run(found, null, false);
+    return run(found, null);
   }
 
-  private StatusReport run(FoundTables found, @Nullable TableFinder finder, boolean verifiesFiles) {
+  private StatusReport run(FoundTables found, @Nullable TableFinder finder) {
     List<PublishException> errors = new ArrayList<>(found.errors());
+    FileCheck files =
+        FileCheck.of(
+            context,
+            found.tables().stream()
+                .filter(
+                    table ->
+                        UnexpectedErrors.catching(
+                            () -> context.forTable(table).settings().verifyFiles(), slip -> false))
+                .toList());
+    errors.addAll(files.errors());
+    // A table whose files could not be looked at gets no row, which would say ok.
+    Set<TableSubject> failed =
+        files.errors().stream().map(fault -> fault.origin().table()).collect(toSet());
     List<TableStatus> rows = new ArrayList<>();
     for (PublishedTable table : found.tables()) {
       UnexpectedErrors.catching(
-          () -> rows.add(statusOf(table)), fault -> errors.add(fault.withSubject(table.name())));
+          () ->
+              !failed.contains(table.name())
+                  && rows.add(statusOf(table, files.tables().get(table.name()))),
+          fault -> errors.add(fault.withSubject(table.name())));
     }
     excuseOlderCopies(rows, found);
     if (finder != null) {
       excuseOlderCopies(rows, otherCopies(rows, finder));
     }
-    if (verifiesFiles) {
-      FileCheck files = FileCheck.of(context, rows.stream().map(TableStatus::table).toList());
-      rows.replaceAll(row -> row.withMissingFiles(files.missing().get(row.table().name())));
-      errors.addAll(files.errors());
-    }
     return new StatusReport(rows, errors);
   }
 
-  private TableStatus statusOf(PublishedTable table) {
+  private TableStatus statusOf(PublishedTable table, @Nullable Verification verified) {
+    PublishContext own = context.forTable(table);
     Instant exportedAt = table.exportedAt();
     boolean isRolledBack = table.isRolledBack();
     boolean isOld =
         exportedAt != null
-            && maxAge
-                .apply(table)
+            && own.settings()
+                .maxAge()
                 .filter(age -> exportedAt.plus(age).isBefore(context.clock().now()))
                 .isPresent();
-    return new TableStatus(table, isRolledBack, isOld && !isRolledBack, table.isUnfinished(), null);
+    Verification files = verified == null ? Verification.of(table, List.of(), 0) : verified;
+    if (own.settings().scans()
+        && !files.problems(FileProblem.Kind.GAINED).isEmpty()
+        && !isHeldBack.test(table)) {
+      files = files.withoutGained();
+    }
+    List<String> exposed =
+        files.columns().stream()
+            .flatMap(Type.Struct::paths)
+            .distinct()
+            .filter(own.exclusionsOf(table)::excludes)
+            .toList();
+    return new TableStatus(table, isRolledBack, isOld && !isRolledBack, files, exposed);
   }
 
   private Optional<CopySeries> seriesOf(PublishedTable table) {

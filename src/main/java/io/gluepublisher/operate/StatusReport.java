@@ -12,8 +12,12 @@ public record StatusReport(List<TableStatus> tables, List<PublishException> erro
     return tables.stream().filter(table -> table.has(problem)).count();
   }
 
+  public List<TableStatus> withProblems() {
+    return tables.stream().filter(table -> !table.problems().isEmpty()).toList();
+  }
+
   public boolean hasProblem() {
-    return tables.stream().anyMatch(table -> !table.problems().isEmpty());
+    return !withProblems().isEmpty();
   }
 
   public ObjectNode json() {

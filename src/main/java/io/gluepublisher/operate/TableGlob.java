@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 public record TableGlob(String text) {
   public static final TableGlob ALL = new TableGlob("*");
 
-  boolean matches(TableName name) {
+  public boolean matches(TableName name) {
     return new Glob(text).matches(name.toString());
   }
 
@@ -29,13 +29,13 @@ public record TableGlob(String text) {
   }
 
   /** The one database that can match, if no wildcard comes before the dot. */
-  Optional<String> exactDatabase() {
+  public Optional<String> exactDatabase() {
     return Optional.of(text.substring(0, Math.max(0, text.indexOf('.'))))
         .filter(TableGlob::isName)
         .map(database -> database.toLowerCase(Locale.ROOT));
   }
 
-  boolean canMatchIn(String database) {
+  public boolean canMatchIn(String database) {
     int dot = text.indexOf('.');
     if (dot >= 0) {
       return new Glob(text.substring(0, dot)).matches(database);

@@ -10,23 +10,44 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.apache.parquet.format.SchemaElement;
 
 /** The distinct schemas of one table's files. Files with equal schemas share one instance. */
 public final class FileSchemas {
-  /** A schema, with its top-level primitive columns by their names in lower case. */
+  /** Iceberg's default limit on columns with metrics, which keeps wide tables' manifests small. */
+  private static final int MAX_COLUMNS = 100;
+
+  /**
+   * A schema, with its top-level primitive columns by their names in lower case.
+   *
+   * @param withStatistics the columns whose statistics a format can store
+   */
   record Parsed(
       List<SchemaElement> elements,
       ParquetType.Group root,
       Map<String, ParquetType.Leaf> primitives,
-      Map<FooterParts, List<String>> columnsByParts) {
-    boolean needsRowGroups(FooterParts parts) {
+      List<String> withStatistics,
+      SchemaTraits traits,
+      Map<FooterTraits, FooterTraits> shared) {
+    ParquetType.Leaf leaf(String name) {
+      return requireNonNull(primitives.get(name));
+    }
+
+    List<String> keyColumns(FooterParts parts) {
+      return parts.keys().stream().filter(primitives::containsKey).toList();
+    }
+
+    boolean needsAllRowGroups(FooterParts parts) {
       return parts.statistics()
-          || parts.traits()
-          || parts.statisticsOf().stream().anyMatch(primitives::containsKey);
+          || parts.writer()
+          || (parts.traits() && !traits.bounded().isEmpty())
+          || !keyColumns(parts).isEmpty();
+    }
+
+    FooterTraits intern(FooterTraits found) {
+      return shared.computeIfAbsent(found, same -> same);
     }
   }
 
@@ -51,7 +72,16 @@ public final class FileSchemas {
               primitives.put(Field.normalize(member.name()), leaf);
             }
           }
-          Parsed parsed = new Parsed(elements, root, primitives, new ConcurrentHashMap<>());
+          List<String> withStatistics =
+              primitives.keySet().stream().limit(MAX_COLUMNS).filter(isExcluded.negate()).toList();
+          Parsed parsed =
+              new Parsed(
+                  elements,
+                  root,
+                  primitives,
+                  withStatistics,
+                  SchemaTraits.of(elements),
+                  new ConcurrentHashMap<>());
           byRoot.put(root, parsed);
           return parsed;
         });
@@ -61,32 +91,27 @@ public final class FileSchemas {
     return requireNonNull(byRoot.get(footer.schema()));
   }
 
-  /** The columns whose statistics these parts include. Equal lists are one instance. */
+  /** The columns whose statistics these parts include. */
   List<String> columnsOf(Parsed schema, FooterParts parts) {
-    return schema.columnsByParts.computeIfAbsent(
-        parts,
-        unused ->
-            RowGroupTotals.columnsOf(schema.primitives, parts)
-                .filter(isExcluded.negate())
-                .toList());
+    return parts.statistics() ? schema.withStatistics : List.of();
   }
 
   /** What reading these parts of the file would give, if an earlier read has it all. */
   public Optional<Footer> narrow(Footer earlier, FooterParts parts) {
-    List<String> columns = columnsOf(of(earlier), parts);
-    PackedStatistics known = earlier.statistics();
-    boolean isSame = known.columns().equals(columns);
-    if ((parts.traits() && earlier.traits() == null)
-        || !(isSame || Set.copyOf(known.columns()).containsAll(columns))) {
+    Parsed schema = of(earlier);
+    if (!earlier.keyColumns().keySet().containsAll(schema.keyColumns(parts))) {
       return Optional.empty();
     }
-    Map<String, ColumnStatistics> all = isSame || columns.isEmpty() ? Map.of() : Map.copyOf(known);
-    return Optional.of(
-        new Footer(
-            earlier.schema(),
-            earlier.rows(),
-            earlier.codec(),
-            isSame ? known : PackedStatistics.of(columns, name -> requireNonNull(all.get(name))),
-            parts.traits() ? earlier.traits() : null));
+    return parts.statistics()
+        ? Optional.of(earlier)
+            .filter(footer -> footer.statistics().columns().equals(schema.withStatistics))
+        : Optional.of(
+            new Footer(
+                earlier.schema(),
+                earlier.rows(),
+                earlier.codec(),
+                PackedStatistics.NONE,
+                earlier.traits(),
+                earlier.keyColumns()));
   }
 }

@@ -3,8 +3,8 @@ package io.gluepublisher.parquet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.WarningCode;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
@@ -16,15 +16,18 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Util;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Stores what was read of many footers in one gzipped object. It only saves work, so an object that
@@ -34,13 +37,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record FooterCodec(FileSchemas schemas, String settings) {
   /** Change it when the layout changes, or what a footer's traits or statistics include. */
-  private static final String FORMAT = "glue-publisher footers 1";
+  private static final String FORMAT = "glue-publisher footers 2";
 
   /** One file as it was when its footer was read. */
   public record Entry(S3Uri uri, String etag, long size, Footer footer) {}
 
   /** What many files have in common is written once, where it is first used. */
-  private record Shape(FileSchemas.Parsed schema, String codec, List<String> columns) {}
+  private record Shape(
+      FileSchemas.Parsed schema, String codec, List<String> columns, FooterTraits traits) {}
 
   private static final class FastGzip extends GZIPOutputStream {
     FastGzip(OutputStream out) throws IOException {
@@ -60,7 +64,8 @@ public record FooterCodec(FileSchemas schemas, String settings) {
       for (Entry entry : entries) {
         Footer footer = entry.footer;
         writeShape(
-            new Shape(schemas.of(footer), footer.codec(), footer.statistics().columns()),
+            new Shape(
+                schemas.of(footer), footer.codec(), footer.statistics().columns(), footer.traits()),
             shapes,
             out);
         out.writeUTF(entry.uri.bucket());
@@ -69,7 +74,7 @@ public record FooterCodec(FileSchemas schemas, String settings) {
         out.writeLong(entry.size);
         out.writeLong(footer.rows());
         writeBytes(footer.statistics().bytes(), out);
-        writeTraits(footer.traits(), out);
+        writeMap(footer.keyColumns(), out);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -84,30 +89,57 @@ public record FooterCodec(FileSchemas schemas, String settings) {
     while (at >= 0
         && !(written.get(at).schema == shape.schema
             && written.get(at).codec.equals(shape.codec)
-            && written.get(at).columns.equals(shape.columns))) {
+            && written.get(at).columns.equals(shape.columns)
+            && written.get(at).traits == shape.traits)) {
       at--;
     }
     out.writeInt(at);
     if (at < 0) {
       written.add(shape);
       ByteArrayOutputStream thrift = new ByteArrayOutputStream();
-      Util.writeFileMetaData(new FileMetaData(1, shape.schema.elements(), 0, List.of()), thrift);
+      // Thrift cannot write an annotation that it could not read. The traits keep what it meant.
+      List<SchemaElement> elements =
+          shape.schema.elements().stream()
+              .map(
+                  each ->
+                      each.isSetLogicalType() && each.logicalType.getSetField() == null
+                          ? withoutLogicalType(each)
+                          : each)
+              .toList();
+      Util.writeFileMetaData(new FileMetaData(1, elements, 0, List.of()), thrift);
       writeBytes(thrift.toByteArray(), out);
       out.writeUTF(shape.codec);
       writeTexts(shape.columns, out);
+      writeTraits(shape.traits, out);
     }
   }
 
-  private static void writeTraits(@Nullable FooterTraits traits, DataOutputStream out)
-      throws IOException {
-    out.writeInt(traits == null ? -1 : traits.columns().size());
-    if (traits != null) {
-      writeTexts(traits.file().stream().map(WarningCode::name).toList(), out);
-      for (Map.Entry<Integer, Set<WarningCode>> column : traits.columns().entrySet()) {
-        out.writeInt(column.getKey());
-        writeTexts(column.getValue().stream().map(WarningCode::name).toList(), out);
+  private static SchemaElement withoutLogicalType(SchemaElement element) {
+    SchemaElement copy = new SchemaElement();
+    for (SchemaElement._Fields field : SchemaElement._Fields.values()) {
+      if (field != SchemaElement._Fields.LOGICAL_TYPE && element.isSet(field)) {
+        copy.setFieldValue(field, element.getFieldValue(field));
       }
     }
+    return copy;
+  }
+
+  private static void writeTraits(FooterTraits traits, DataOutputStream out) throws IOException {
+    writeMap(traits.file(), out);
+    out.writeInt(traits.columns().size());
+    for (Map.Entry<Integer, Set<Rule>> column : traits.columns().entrySet()) {
+      out.writeInt(column.getKey());
+      writeTexts(column.getValue().stream().map(Rule::name).toList(), out);
+    }
+    out.writeUTF(traits.nullFolder().name());
+  }
+
+  private static void writeMap(Map<?, String> map, DataOutputStream out) throws IOException {
+    writeTexts(
+        map.entrySet().stream()
+            .flatMap(entry -> Stream.of(entry.getKey().toString(), entry.getValue()))
+            .toList(),
+        out);
   }
 
   private static void writeTexts(List<String> texts, DataOutputStream out) throws IOException {
@@ -144,7 +176,8 @@ public record FooterCodec(FileSchemas schemas, String settings) {
                     in.readLong(),
                     shape.codec,
                     readStatistics(shape, in),
-                    readTraits(in))));
+                    shape.traits,
+                    readMap(name -> name, in))));
       }
       // Reading to the end makes gzip compare its checksum.
       return in.read() < 0 ? entries : List.of();
@@ -159,11 +192,8 @@ public record FooterCodec(FileSchemas schemas, String settings) {
     if (at >= 0) {
       return known.get(at);
     }
-    Shape shape =
-        new Shape(
-            schemas.intern(FooterReader.readSchema(readBytes(in)), source),
-            in.readUTF(),
-            readTexts(in));
+    FileSchemas.Parsed schema = schemas.intern(FooterReader.readSchema(readBytes(in)), source);
+    Shape shape = new Shape(schema, in.readUTF(), readTexts(in), schema.intern(readTraits(in)));
     known.add(shape);
     return shape;
   }
@@ -176,21 +206,22 @@ public record FooterCodec(FileSchemas schemas, String settings) {
         : PackedStatistics.checked(shape.columns, bytes);
   }
 
-  private static @Nullable FooterTraits readTraits(DataInputStream in) throws IOException {
-    int count = in.readInt();
-    if (count < 0) {
-      return null;
+  private static FooterTraits readTraits(DataInputStream in) throws IOException {
+    Map<Rule, String> file = readMap(Rule::valueOf, in);
+    Map<Integer, Set<Rule>> columns = new HashMap<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      columns.put(in.readInt(), readTexts(in).stream().map(Rule::valueOf).collect(toSet()));
     }
-    Set<WarningCode> file = readCodes(in);
-    Map<Integer, Set<WarningCode>> columns = new HashMap<>();
-    for (; count > 0; count--) {
-      columns.put(in.readInt(), readCodes(in));
-    }
-    return new FooterTraits(file, columns);
+    return new FooterTraits(file, columns, FooterTraits.NullFolder.valueOf(in.readUTF()));
   }
 
-  private static Set<WarningCode> readCodes(DataInputStream in) throws IOException {
-    return readTexts(in).stream().map(WarningCode::valueOf).collect(toSet());
+  private static <K> Map<K, String> readMap(Function<String, K> key, DataInputStream in)
+      throws IOException {
+    Map<K, String> map = new HashMap<>();
+    for (Iterator<String> texts = readTexts(in).iterator(); texts.hasNext(); ) {
+      map.put(key.apply(texts.next()), texts.next());
+    }
+    return Map.copyOf(map);
   }
 
   private static List<String> readTexts(DataInputStream in) throws IOException {

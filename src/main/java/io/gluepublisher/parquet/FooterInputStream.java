@@ -40,17 +40,20 @@ final class FooterInputStream extends InputStream {
     tail = ranges.read(tailStart, (int) (file.size() - tailStart));
     String magic = new String(tail, tail.length - MAGIC, MAGIC, StandardCharsets.ISO_8859_1);
     if (!magic.equals("PAR1")) {
-      throw magic.equals("PARE")
-          ? new NotParquetException("its footer is encrypted", true)
-          : new NotParquetException(
-              "it does not end in PAR1, so it is of another format or cut short");
+      if (magic.equals("PARE")) {
+        throw NotParquetException.encrypted("its footer");
+      }
+      throw ParquetProbe.isMagic(
+              tailStart == 0 ? Arrays.copyOf(tail, MAGIC) : ranges.read(0, MAGIC))
+          ? NotParquetException.damaged("it does not end in PAR1, so it is cut short")
+          : new NotParquetException("it does not end in PAR1, so it is of another format");
     }
     long stated =
         Integer.toUnsignedLong(
             ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(tail.length - TRAILER));
     end = file.size() - TRAILER;
     if (stated > end - MAGIC) {
-      throw new NotParquetException("its footer claims to be longer than the file");
+      throw NotParquetException.damaged("its footer claims to be longer than the file");
     }
     if (stated > MAX_FOOTER) {
       throw ErrorCode.LIMIT_EXCEEDED.reject(
@@ -63,6 +66,11 @@ final class FooterInputStream extends InputStream {
 
   int length() {
     return length;
+  }
+
+  /** Whether the first read got all of it. */
+  boolean isAtHand() {
+    return end - length >= tailStart;
   }
 
   int consumed() {

@@ -9,9 +9,7 @@ import io.gluepublisher.storage.StoredObject;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
-import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
@@ -30,14 +28,13 @@ import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
 
 /** Reads the footers of one table's files, and decodes only the fields that are needed. */
 public final class FooterReader {
-  // Field ids in parquet.thrift: those of FileMetaData, then RowGroup.columns.
+  // Field ids in parquet.thrift, of FileMetaData.
   private static final short SCHEMA = 2;
   private static final short NUM_ROWS = 3;
   private static final short ROW_GROUPS = 4;
   private static final short KEY_VALUE_METADATA = 5;
   private static final short CREATED_BY = 6;
   private static final short COLUMN_ORDERS = 7;
-  private static final short COLUMNS = 1;
 
   static {
     // Thrift skips unknown fields by recursion, with no bound of its own.
@@ -69,11 +66,8 @@ public final class FooterReader {
     try (Heap.Reservation unused = Heap.reserve(bytesInFlight(bytes.length(), parts))) {
       TConfiguration limits = TConfiguration.custom().setMaxMessageSize(bytes.length()).build();
       TProtocol in = new TCompactProtocol(new TIOStreamTransport(limits, bytes), max, max);
-      Footer footer = decode(in, bytes, file.uri(), parts);
-      // The few footers that are read whole say nothing of how much the others need.
-      if (!parts.traits() || parts.statistics()) {
-        sizes.learn(bytes.length(), bytes.consumed());
-      }
+      Footer footer = decode(in, bytes, file, parts);
+      sizes.learn(bytes.length(), bytes.consumed());
       return footer;
     } catch (PublishException e) {
       throw e;
@@ -83,7 +77,7 @@ public final class FooterReader {
           && refused.getType() == TProtocolException.SIZE_LIMIT) {
         throw UnexpectedErrors.outOfMemory().withSubject("a value in the footer of " + file.uri());
       }
-      throw new NotParquetException("its footer is damaged");
+      throw NotParquetException.damaged("its footer is damaged");
     }
   }
 
@@ -93,23 +87,20 @@ public final class FooterReader {
    */
   private long bytesInFlight(int length, FooterParts parts) {
     EncodedSchema known = latest;
-    if (!parts.statistics()
-        && !parts.traits()
-        && (known == null || !known.schema.needsRowGroups(parts))) {
-      return 3L * Math.min(length, sizes.second());
+    if (known == null ? parts.equals(FooterParts.SCHEMA) : !known.schema.needsAllRowGroups(parts)) {
+      return 11L * Math.min(length, sizes.second());
     }
     return 2L * Math.min(length, FooterReadSizes.MAX_READ)
         + 8L * Math.min(length, 1 << 20)
-        + (parts.traits() ? 2L * length : 0);
+        + 2L * length;
   }
 
-  private Footer decode(TProtocol in, FooterInputStream bytes, S3Uri uri, FooterParts parts)
+  private Footer decode(TProtocol in, FooterInputStream bytes, StoredObject file, FooterParts parts)
       throws TException, NotParquetException {
     FileSchemas.Parsed schema = null;
-    TraitCollector traits = null;
-    List<KeyValue> metadata = List.of();
-    long statedRows = 0;
     RowGroupTotals groups = null;
+    long statedRows = 0;
+    List<KeyValue> metadata = List.of();
     List<ColumnOrder> orders = List.of();
     String writer = "";
     in.readStructBegin();
@@ -117,28 +108,33 @@ public final class FooterReader {
         field.type != TTypes.STOP;
         field = in.readFieldBegin()) {
       if (field.id == SCHEMA && field.type == TTypes.LIST) {
-        schema = schema(in, bytes, uri);
+        schema = schema(in, bytes, file.uri());
       } else if (field.id == NUM_ROWS && field.type == TTypes.I64) {
         statedRows = in.readI64();
-      } else if (field.id == ROW_GROUPS && field.type == TTypes.LIST) {
+      } else if (field.id == ROW_GROUPS && field.type == TTypes.LIST && schema != null) {
+        groups = new RowGroupTotals(schema, schemas.columnsOf(schema, parts), parts);
         int count = in.readListBegin().size;
-        // Row groups are decoded only if they are needed, or if the writer left num_rows at 0.
-        if (schema != null && !schema.needsRowGroups(parts) && count > 0 && statedRows > 0) {
-          return new Footer(schema.root(), statedRows, firstCodec(in), PackedStatistics.NONE, null);
-        }
-        groups =
-            schema == null
-                ? new RowGroupTotals(Map.of(), List.of(), parts)
-                : new RowGroupTotals(schema.primitives(), schemas.columnsOf(schema, parts), parts);
-        traits = schema != null && parts.traits() ? new TraitCollector(schema.elements()) : null;
-        for (; count > 0; count--) {
-          RowGroup group = next(in, new RowGroup());
-          groups.add(group);
-          if (traits != null) {
-            traits.add(group);
+        // Some writers leave num_rows at 0.
+        if (statedRows <= 0
+            || schema.needsAllRowGroups(parts)
+            || (parts.traits() && bytes.isAtHand())) {
+          for (; count > 0; count--) {
+            groups.add(next(in, new RowGroup()));
           }
+        } else {
+          // A writer gives each column one codec, so one row group with rows has them all.
+          for (; count > 0 && parts.traits() && !groups.hasRows(); count--) {
+            groups.add(next(in, new RowGroup()));
+          }
+          groups.skipRest(statedRows);
         }
-      } else if (field.id == KEY_VALUE_METADATA && field.type == TTypes.LIST && parts.traits()) {
+        if (!groups.needsRest()) {
+          break;
+        }
+      } else if (field.id == KEY_VALUE_METADATA
+          && field.type == TTypes.LIST
+          && groups != null
+          && groups.needsMetadata()) {
         metadata = list(in, KeyValue::new);
       } else if (field.id == CREATED_BY && field.type == TTypes.STRING) {
         writer = in.readString();
@@ -148,11 +144,11 @@ public final class FooterReader {
         TProtocolUtil.skip(in, field.type);
       }
     }
-    if (schema == null || groups == null) {
-      throw new NotParquetException("its footer lacks its schema or its row groups");
+    if (groups == null) {
+      throw NotParquetException.damaged("its footer lacks its schema or its row groups");
     }
     return groups.footer(
-        schema.root(), orders, writer, traits == null ? null : traits.result(metadata));
+        orders, writer, metadata, chunk -> Lz4Framing.isHadoops(chunk, file, storage));
   }
 
   private static <T extends TSerializable> List<T> list(TProtocol in, Supplier<T> blank)
@@ -188,16 +184,8 @@ public final class FooterReader {
               metadata.length);
       return next(in, new FileMetaData()).schema;
     } catch (TException e) {
-      throw new NotParquetException("its footer is damaged");
+      throw NotParquetException.damaged("its footer is damaged");
     }
-  }
-
-  private static String firstCodec(TProtocol in) throws TException {
-    in.readStructBegin();
-    TField field = in.readFieldBegin();
-    boolean hasChunk =
-        field.id == COLUMNS && field.type == TTypes.LIST && in.readListBegin().size > 0;
-    return hasChunk ? RowGroupTotals.codecOf(next(in, new ColumnChunk())) : "";
   }
 
   private static <T extends TSerializable> T next(TProtocol in, T struct) throws TException {

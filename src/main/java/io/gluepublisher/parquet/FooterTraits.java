@@ -1,14 +1,27 @@
 package io.gluepublisher.parquet;
 
-import io.gluepublisher.warning.WarningCode;
+import io.gluepublisher.rules.Rule;
 import java.util.Map;
 import java.util.Set;
 
 /**
- * What a whole footer shows that some engine cannot read.
+ * What a footer shows that the rules look at. Files with equal traits share one instance.
  *
+ * @param file what harms the whole file, each with the column that has it
  * @param columns by the column's index in {@code RowGroup.columns}
  */
-public record FooterTraits(Set<WarningCode> file, Map<Integer, Set<WarningCode>> columns) {
-  public static final FooterTraits NONE = new FooterTraits(Set.of(), Map.of());
+public record FooterTraits(
+    Map<Rule, String> file, Map<Integer, Set<Rule>> columns, NullFolder nullFolder) {
+  public static final FooterTraits NONE = new FooterTraits(Map.of(), Map.of(), NullFolder.UNKNOWN);
+
+  /** What the file's writer means by a folder such as {@code k=NULL}. */
+  public enum NullFolder {
+    NULL,
+    TEXT,
+    UNKNOWN
+  }
+
+  public boolean has(int column, Rule rule) {
+    return columns.getOrDefault(column, Set.of()).contains(rule);
+  }
 }

@@ -8,20 +8,36 @@ import java.util.Locale;
 /** A file whose footer cannot be read. */
 public final class NotParquetException extends Exception {
   private static final long serialVersionUID = 1L;
-  private final boolean encrypted;
+  private static final String EXPORT_AGAIN = "Export it again, or remove it.";
+
+  private final boolean isMeantAsParquet;
+  private final String remedy;
 
   NotParquetException(String reason) {
-    this(reason, false);
+    this(reason, false, EXPORT_AGAIN);
   }
 
-  NotParquetException(String reason, boolean encrypted) {
+  private NotParquetException(String reason, boolean isMeantAsParquet, String remedy) {
     super(reason, null, false, false);
-    this.encrypted = encrypted;
+    this.isMeantAsParquet = isMeantAsParquet;
+    this.remedy = remedy;
   }
 
-  /** An encrypted file is Parquet, and so part of the export, though nothing here can read it. */
-  public boolean isEncrypted() {
-    return encrypted;
+  /** For a file that starts or ends with Parquet's magic bytes. */
+  static NotParquetException damaged(String reason) {
+    return new NotParquetException(reason, true, EXPORT_AGAIN);
+  }
+
+  static NotParquetException encrypted(String part) {
+    return new NotParquetException(
+        part + " is encrypted",
+        true,
+        "Export without Parquet encryption; S3's own encryption works.");
+  }
+
+  /** Such a file is part of the export whatever its name, though nothing here can read it. */
+  public boolean isMeantAsParquet() {
+    return isMeantAsParquet;
   }
 
   public static boolean isNamedParquet(S3Uri uri) {
@@ -29,10 +45,7 @@ public final class NotParquetException extends Exception {
   }
 
   public PublishException at(S3Uri uri) {
-    String remedy =
-        encrypted
-            ? "Export without Parquet encryption; S3's own encryption works."
-            : "Export it again, or remove it.";
+
     return ErrorCode.FILE_NOT_PARQUET.reject("%s: %s. %s", uri, getMessage(), remedy);
   }
 }

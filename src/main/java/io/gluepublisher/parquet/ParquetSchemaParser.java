@@ -111,7 +111,7 @@ final class ParquetSchemaParser {
       }
       if (pair.size() == 1) {
         // A map with no values is a set of keys.
-        return new ListGroup(member(pair.get(0), depth + 1), ParquetType.ListLayout.THREE_LEVEL);
+        return new ListGroup(member(pair.get(0), depth + 1), ParquetType.ListLayout.MAP_OF_KEYS);
       }
     }
     return group(node, depth + 1);

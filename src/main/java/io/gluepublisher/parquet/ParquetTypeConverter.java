@@ -1,23 +1,29 @@
 package io.gluepublisher.parquet;
 
 import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.schema.Field;
 import io.gluepublisher.schema.Type;
 import io.gluepublisher.schema.Type.Primitive;
 import io.gluepublisher.schema.Type.Struct;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** Converts one file's Parquet types to Glue types, and warns of those that an engine misreads. */
-public record ParquetTypeConverter(S3Uri file, FooterTraits traits, Warnings warnings) {
+/**
+ * Converts one file's Parquet types to Glue types, and notes their traits.
+ *
+ * @param isWanted whether the table gets the column or field with this dotted path
+ */
+public record ParquetTypeConverter(
+    S3Uri file, FooterTraits traits, Predicate<String> isWanted, Findings findings) {
   /** Spark parses a Hive type string as SQL, in which these are not identifiers. */
   private static final Pattern NOT_SPARK_IDENTIFIER =
       Pattern.compile("\\d+(e\\d+)?([lsydf]|bd)?|.*\\W.*");
@@ -31,18 +37,21 @@ public record ParquetTypeConverter(S3Uri file, FooterTraits traits, Warnings war
    * @param text the columns whose unannotated bytes are known to be text
    */
   public Struct of(ParquetType.Group schema, Set<String> text) {
-    traits.file().forEach(code -> warnings.add(code, file));
     Map<String, Type> columns = new LinkedHashMap<>();
-    for (ParquetType.Member member : distinct(schema, "")) {
+    for (ParquetType.Member member : wanted(schema, "")) {
       String name = Field.normalize(member.name());
       if (HIDDEN_COLUMNS.contains(name)) {
         columns.put(name, Primitive.UNREADABLE);
-        warnings.add(WarningCode.NAME_LEFT_OUT, name);
+        add(Rule.NAME_LEFT_OUT, name);
       } else {
         columns.put(name, type(member.type(), name, text.contains(name)));
       }
     }
     return Struct.of(columns);
+  }
+
+  private void add(Rule rule, String path) {
+    findings.add(rule, path, file, "");
   }
 
   private Type type(ParquetType shape, String path, boolean isText) {
@@ -52,35 +61,38 @@ public record ParquetTypeConverter(S3Uri file, FooterTraits traits, Warnings war
     }
     if (shape instanceof ParquetType.ListGroup list) {
       checkList(list, path);
-      return new Type.ArrayOf(type(list.element().type(), path + "[]", isText));
+      return new Type.ArrayOf(type(list.element().type(), path, isText));
     }
     if (shape instanceof ParquetType.MapGroup map) {
       return new Type.MapOf(
-          type(map.key().type(), path + ".key", false),
-          type(map.value().type(), path + ".value", false));
+          type(map.key().type(), path, false), type(map.value().type(), path, false));
     }
     ParquetType.Group group = (ParquetType.Group) shape;
     if (group.members().isEmpty()) {
-      warnings.add(WarningCode.TYPE_LEFT_OUT, path, "a struct with no fields");
+      findings.add(Rule.TYPE_LEFT_OUT, path, file, "a struct with no fields");
     }
     Map<String, Type> fields = new LinkedHashMap<>();
-    for (ParquetType.Member member : distinct(group, path + ".")) {
+    for (ParquetType.Member member : wanted(group, path + ".")) {
       String name = Field.normalize(member.name());
       if (Field.fitsStruct(name)) {
         fields.put(name, type(member.type(), path + "." + name, false));
         if (NOT_SPARK_IDENTIFIER.matcher(name).matches()) {
-          warnings.add(WarningCode.STRUCT_FIELD_NAME, path + "." + name);
+          add(Rule.STRUCT_FIELD_NAME, path + "." + name);
         }
       } else {
-        warnings.add(WarningCode.NAME_LEFT_OUT, path + "." + name);
+        add(Rule.NAME_LEFT_OUT, path + "." + name);
       }
     }
     return Struct.of(fields);
   }
 
-  private List<ParquetType.Member> distinct(ParquetType.Group group, String prefix) {
+  private List<ParquetType.Member> wanted(ParquetType.Group group, String prefix) {
+    List<ParquetType.Member> wanted =
+        group.members().stream()
+            .filter(member -> isWanted.test(prefix + Field.normalize(member.name())))
+            .toList();
     Map<String, String> seen = new HashMap<>();
-    for (ParquetType.Member member : group.members()) {
+    for (ParquetType.Member member : wanted) {
       String duplicate = seen.put(Field.normalize(member.name()), member.name());
       if (duplicate != null) {
         throw ErrorCode.SCHEMA_CONFLICT.reject(
@@ -88,7 +100,7 @@ public record ParquetTypeConverter(S3Uri file, FooterTraits traits, Warnings war
             file, prefix + duplicate, prefix + member.name());
       }
     }
-    return group.members();
+    return wanted;
   }
 
   private static Type glueType(ParquetType.Leaf leaf, boolean isText) {
@@ -120,38 +132,36 @@ public record ParquetTypeConverter(S3Uri file, FooterTraits traits, Warnings war
   private void checkList(ParquetType.ListGroup list, String path) {
     ParquetType element = list.element().type();
     if (list.layout() == ParquetType.ListLayout.BARE_REPEATED) {
-      warnings.add(
-          element instanceof ParquetType.Leaf
-              ? WarningCode.REPEATED_VALUE
-              : WarningCode.REPEATED_GROUP,
-          path);
+      add(element instanceof ParquetType.Leaf ? Rule.REPEATED_VALUE : Rule.REPEATED_GROUP, path);
+    } else if (list.layout() == ParquetType.ListLayout.MAP_OF_KEYS) {
+      add(Rule.MAP_WITHOUT_VALUES, path);
     } else if (list.layout() == ParquetType.ListLayout.TWO_LEVEL
         && element instanceof ParquetType.ListGroup) {
-      warnings.add(WarningCode.TWO_LEVEL_LIST_OF_LISTS, path);
+      add(Rule.TWO_LEVEL_LIST_OF_LISTS, path);
     }
   }
 
   private void checkLeaf(ParquetType.Leaf leaf, String path, boolean isText) {
-    traits
-        .columns()
-        .getOrDefault(leaf.column(), Set.of())
-        .forEach(code -> warnings.add(code, path));
     Type type = glueType(leaf, isText);
-    WarningCode code =
+    if (type != Primitive.UNREADABLE) {
+      traits.columns().getOrDefault(leaf.column(), Set.of()).forEach(rule -> add(rule, path));
+    }
+    Rule rule =
         switch (leaf.kind()) {
-          case UINT8, UINT16 -> WarningCode.UNSIGNED_INTEGER;
-          case UINT32 -> WarningCode.UNSIGNED_INT32;
-          case UINT64 -> WarningCode.UNSIGNED_INT64;
-          case LOCAL_TIMESTAMP_MILLIS, UTC_TIMESTAMP_MILLIS -> WarningCode.TIMESTAMP_MILLIS;
-          case LOCAL_TIMESTAMP_NANOS, UTC_TIMESTAMP_NANOS -> WarningCode.TIMESTAMP_NANOS;
-          case TIME_MICROS, TIME_NANOS -> WarningCode.TIME_OF_DAY;
-          case TIME_MILLIS -> WarningCode.TIME_MILLIS_LEFT_OUT;
-          case FLOAT16 -> WarningCode.FLOAT16_LEFT_OUT;
-          case NULL -> WarningCode.NULL_TYPE;
-          case UUID -> WarningCode.UUID_COLUMN;
-          case PLAIN_BYTES -> type == Primitive.STRING ? WarningCode.BYTES_AS_TEXT : null;
-          case FIXED_BYTES -> type == Primitive.STRING ? WarningCode.FIXED_BYTES_AS_TEXT : null;
-          default -> type == Primitive.UNREADABLE ? WarningCode.TYPE_LEFT_OUT : null;
+          case UINT8, UINT16 -> Rule.UNSIGNED_INTEGER;
+          case UINT32 -> traits.has(leaf.column(), Rule.UNSIGNED_INT32) ? null : Rule.SMALL_UINT32;
+          case UINT64 -> traits.has(leaf.column(), Rule.UNSIGNED_INT64) ? null : Rule.SMALL_UINT64;
+          case INT96 -> Rule.TIMESTAMP_INT96;
+          case LOCAL_TIMESTAMP_MILLIS, UTC_TIMESTAMP_MILLIS -> Rule.TIMESTAMP_MILLIS;
+          case LOCAL_TIMESTAMP_NANOS, UTC_TIMESTAMP_NANOS -> Rule.TIMESTAMP_NANOS;
+          case TIME_MICROS, TIME_NANOS -> Rule.TIME_OF_DAY;
+          case TIME_MILLIS -> Rule.TIME_MILLIS_LEFT_OUT;
+          case FLOAT16 -> Rule.FLOAT16_LEFT_OUT;
+          case NULL -> Rule.NULL_TYPE;
+          case UUID -> Rule.UUID_COLUMN;
+          case PLAIN_BYTES -> type == Primitive.STRING ? Rule.BYTES_AS_TEXT : null;
+          case FIXED_BYTES -> type == Primitive.STRING ? Rule.FIXED_BYTES_AS_TEXT : null;
+          default -> type == Primitive.UNREADABLE ? Rule.TYPE_LEFT_OUT : null;
         };
     String detail =
         switch (leaf.kind()) {
@@ -161,8 +171,8 @@ public record ParquetTypeConverter(S3Uri file, FooterTraits traits, Warnings war
           case DECIMAL -> "a decimal of other than 1 to 38 digits";
           default -> "";
         };
-    if (code != null) {
-      warnings.add(code, path, detail);
+    if (rule != null) {
+      findings.add(rule, path, file, detail);
     }
   }
 }

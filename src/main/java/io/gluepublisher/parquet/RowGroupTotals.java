@@ -1,77 +1,96 @@
 package io.gluepublisher.parquet;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
-import org.jspecify.annotations.Nullable;
 
 /** Adds up a file's row groups as they are decoded, keeping none of them. */
 final class RowGroupTotals {
-  /** Iceberg's default limit on columns with metrics, which keeps wide tables' manifests small. */
-  private static final int MAX_COLUMNS = 100;
-
   /** One more than Iceberg's {@code truncate(16)}, which must know that an upper bound went on. */
   private static final int MAX_BOUND = 17;
 
-  /** One more than the longest partition value that is compared with a column's bounds. */
-  private static final int MAX_KEY_BOUND = 65;
-
-  private final Map<String, StatisticsMerger> mergers = new HashMap<>();
+  private final FileSchemas.Parsed schema;
   private final List<String> columns;
-  private final Set<String> keys;
+  private final FooterParts parts;
+  private final Map<String, StatisticsMerger> mergers = new HashMap<>();
+  private final Map<String, SoleValue> keys = new HashMap<>();
+  private final TraitCollector traits;
   private long rows;
   private String codec = "";
 
-  /** The columns are those from {@link #columnsOf}. */
-  RowGroupTotals(Map<String, ParquetType.Leaf> leaves, List<String> columns, FooterParts parts) {
+  /** The columns are those whose statistics are kept. */
+  RowGroupTotals(FileSchemas.Parsed schema, List<String> columns, FooterParts parts) {
+    this.schema = schema;
     this.columns = columns;
-    this.keys = parts.statisticsOf();
-    columns.forEach(
-        name -> mergers.put(name, new StatisticsMerger(requireNonNull(leaves.get(name)))));
-  }
-
-  /** The columns whose statistics these parts include. */
-  static Stream<String> columnsOf(Map<String, ParquetType.Leaf> leaves, FooterParts parts) {
-    return Stream.concat(
-            leaves.keySet().stream().limit(parts.statistics() ? MAX_COLUMNS : 0),
-            parts.statisticsOf().stream().filter(leaves::containsKey).sorted())
-        .distinct();
+    this.parts = parts;
+    this.traits = new TraitCollector(schema.traits());
+    columns.forEach(name -> mergers.put(name, new StatisticsMerger(schema.leaf(name))));
+    schema.keyColumns(parts).forEach(name -> keys.put(name, new SoleValue(schema.leaf(name))));
   }
 
   void add(RowGroup group) throws NotParquetException {
     if (group.num_rows < 0) {
-      throw new NotParquetException("a row group has a negative number of rows");
+      throw NotParquetException.damaged("a row group has a negative number of rows");
     }
     rows = Math.addExact(rows, group.num_rows);
     codec = codec.isEmpty() && !group.columns.isEmpty() ? codecOf(group.columns.get(0)) : codec;
     mergers.values().forEach(merger -> merger.add(group));
+    keys.values().forEach(key -> key.add(group));
+    if (parts.traits()) {
+      traits.add(group);
+    }
+  }
+
+  boolean hasRows() {
+    return rows > 0;
+  }
+
+  void skipRest(long statedRows) {
+    rows = statedRows;
+  }
+
+  boolean needsMetadata() {
+    return parts.writer() || traits.needsMetadata();
+  }
+
+  /** Whether a field that follows the row groups matters. */
+  boolean needsRest() {
+    return parts.statistics() || needsMetadata();
   }
 
   Footer footer(
-      ParquetType.Group schema,
       List<ColumnOrder> orders,
       String writer,
-      @Nullable FooterTraits traits) {
-    PackedStatistics statistics =
+      List<KeyValue> metadata,
+      Predicate<ColumnMetaData> hasLz4Frames) {
+    traits.checkLz4(hasLz4Frames);
+    return new Footer(
+        schema.root(),
+        rows,
+        codec,
         PackedStatistics.of(
             columns,
-            name ->
-                requireNonNull(mergers.get(name))
-                    .result(orders, writer)
-                    .truncated(keys.contains(name) ? MAX_KEY_BOUND : MAX_BOUND));
-    return new Footer(schema, rows, codec, statistics, traits);
+            name -> requireNonNull(mergers.get(name)).result(orders, writer).truncated(MAX_BOUND)),
+        schema.intern(traits.result(metadata, parts.writer() ? writer : null)),
+        keys.isEmpty()
+            ? Map.of()
+            : Map.copyOf(
+                keys.entrySet().stream()
+                    .collect(toMap(Map.Entry::getKey, key -> key.getValue().result()))));
   }
 
-  static String codecOf(ColumnChunk chunk) {
+  private static String codecOf(ColumnChunk chunk) {
     if (!chunk.isSetMeta_data()) {
       return "";
     }

@@ -34,10 +34,8 @@ final class StatisticsMerger {
     if (group.num_rows == 0) {
       return;
     }
-    ColumnMetaData chunk =
-        leaf.column() < group.columns.size() ? group.columns.get(leaf.column()).meta_data : null;
-    Statistics given =
-        chunk == null || chunk.statistics == null ? new Statistics() : chunk.statistics;
+    ColumnMetaData chunk = chunkOf(leaf, group);
+    Statistics given = statisticsOf(leaf, group);
     countsNulls &=
         given.isSetNull_count() && given.null_count >= 0 && given.null_count <= group.num_rows;
     nulls += given.null_count;
@@ -47,9 +45,18 @@ final class StatisticsMerger {
       // The deprecated min and max use signed comparison, which is right only for numbers.
       boolean legacy = !given.isSetMin_value() && !isBytes(chunk);
       widen(
-          value(legacy ? given.getMin() : given.getMin_value(), chunk),
-          value(legacy ? given.getMax() : given.getMax_value(), chunk));
+          value(leaf, legacy ? given.getMin() : given.getMin_value(), chunk),
+          value(leaf, legacy ? given.getMax() : given.getMax_value(), chunk));
     }
+  }
+
+  static @Nullable ColumnMetaData chunkOf(ParquetType.Leaf leaf, RowGroup group) {
+    return leaf.column() < group.columns.size() ? group.columns.get(leaf.column()).meta_data : null;
+  }
+
+  static Statistics statisticsOf(ParquetType.Leaf leaf, RowGroup group) {
+    ColumnMetaData chunk = chunkOf(leaf, group);
+    return chunk == null || chunk.statistics == null ? new Statistics() : chunk.statistics;
   }
 
   private void widen(@Nullable Object low, @Nullable Object high) {
@@ -78,7 +85,8 @@ final class StatisticsMerger {
    * Decodes a bound. Null for floats, as Statistics does not count NaN, and for types that engines
    * order differently from Parquet.
    */
-  private @Nullable Object value(byte @Nullable [] bytes, ColumnMetaData chunk) {
+  static @Nullable Object value(
+      ParquetType.Leaf leaf, byte @Nullable [] bytes, ColumnMetaData chunk) {
     if (bytes == null) {
       return null;
     }
@@ -107,7 +115,7 @@ final class StatisticsMerger {
         || chunk.type == org.apache.parquet.format.Type.FIXED_LEN_BYTE_ARRAY;
   }
 
-  private static @Nullable Long number(byte[] bytes) {
+  static @Nullable Long number(byte[] bytes) {
     ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     if (bytes.length == Integer.BYTES) {
       return (long) buffer.getInt();

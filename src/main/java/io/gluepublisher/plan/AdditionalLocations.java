@@ -3,10 +3,10 @@ package io.gluepublisher.plan;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.gluepublisher.catalog.TableDefinition;
 import io.gluepublisher.export.Export;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.state.StateCodec;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -63,7 +63,7 @@ public record AdditionalLocations(
   }
 
   static AdditionalLocations of(
-      TablePlan plan, FormatPlan.GlueEntry entry, List<S3Uri> currentFolders, Warnings warnings) {
+      TablePlan plan, FormatPlan.GlueEntry entry, List<S3Uri> currentFolders, Findings findings) {
     CurrentTable current = plan.current();
     List<String> earlier = ownOf(current);
     List<String> others = new ArrayList<>(current.definition().additionalLocations());
@@ -71,7 +71,7 @@ public record AdditionalLocations(
     if (plan.format().pointsAtFolders()) {
       return new AdditionalLocations(others, List.of(), earlier, false);
     }
-    DataFolders folders = new DataFolders(plan, warnings);
+    DataFolders folders = new DataFolders(plan, findings);
     List<String> added = new ArrayList<>(folders.ofExport());
     if (!plan.request().isInMetadataFolder(entry.location())) {
       // metadata_location has changed since the table was made.
@@ -106,7 +106,7 @@ public record AdditionalLocations(
     int room = Math.max(1, MAX_ENTRIES - others.size());
     List<String> kept = newest(List.copyOf(own), room);
     if (kept.size() < own.size() && (!replacesAll(plan) || added.size() > room)) {
-      warnings.add(WarningCode.ADDITIONAL_LOCATIONS_FULL, plan.request().name());
+      findings.add(Rule.ADDITIONAL_LOCATIONS_FULL, plan.request().name());
     }
     List<String> obsolete = earlier.stream().filter(location -> !own.contains(location)).toList();
     return new AdditionalLocations(others, kept, newest(obsolete, room - kept.size()), isFull);

@@ -1,8 +1,11 @@
 package io.gluepublisher.plan;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.gluepublisher.catalog.CatalogColumn;
 import io.gluepublisher.catalog.GlueLimits;
 import io.gluepublisher.catalog.TableDefinition;
+import io.gluepublisher.rules.Cure;
 import io.gluepublisher.schema.Change;
 import io.gluepublisher.state.StateCodec;
 import java.util.ArrayList;
@@ -50,7 +53,7 @@ public final class AnnotationDiff {
       }
     }
     diff.parameters("parameter %s", declared(before), declared(after));
-    diff.parameters("SerDe parameter %s", rebaseMode(before), rebaseMode(after));
+    diff.parameters("SerDe parameter %s", cures(before), cures(after));
     return diff.changes;
   }
 
@@ -66,9 +69,9 @@ public final class AnnotationDiff {
     return parameters;
   }
 
-  private static Map<String, String> rebaseMode(TableDefinition table) {
-    String mode = table.storage().serdeParameters().get(TableDefinitionBuilder.REBASE_MODE);
-    return mode == null ? Map.of() : Map.of(TableDefinitionBuilder.REBASE_MODE, mode);
+  private static Map<String, String> cures(TableDefinition table) {
+    return Cure.in(table.storage().serdeParameters()).stream()
+        .collect(toMap(Cure::property, Cure::value));
   }
 
   private void parameters(String subject, Map<String, String> before, Map<String, String> after) {

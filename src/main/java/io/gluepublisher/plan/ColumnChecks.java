@@ -2,13 +2,12 @@ package io.gluepublisher.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.gluepublisher.config.PatternProposals;
 import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.error.SafeText;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.schema.HiveTypes;
 import io.gluepublisher.schema.Type;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,7 +15,7 @@ import java.util.stream.Stream;
 
 /** Warns of columns that an engine cannot take, or that suggest a slip in the export. */
 record ColumnChecks(
-    TableRequest request, CurrentTable current, PartitionedScan export, Warnings warnings) {
+    TableRequest request, CurrentTable current, PartitionedScan export, Findings findings) {
   private static final int MAX_SPECTRUM_COLUMNS = 1598;
   private static final int MAX_SPECTRUM_NAME_BYTES = 127;
   private static final Set<String> ICEBERG_METADATA_COLUMNS =
@@ -29,44 +28,31 @@ record ColumnChecks(
           "_row_id",
           "_last_updated_sequence_number");
 
-  /** Checks the files' columns, those of the export as a whole, and the table's after it. */
-  void check(List<ExportColumns.FileColumns> samples, Type.Struct own, Type.Struct table) {
+  /** Checks the export's columns, and the table's after it. */
+  void check(Type.Struct own, Type.Struct table) {
     checkNames(HiveTypes.toGlueFields(table).names());
-    checkRelated(samples);
+
     if (!request.isOverwrite() && export.scan().statistics().rows() > 0) {
       checkRenamed(own);
     }
-    new KeyColumnCheck(export, warnings).check();
   }
 
   private void checkNames(List<String> columns) {
     List<String> all = Stream.concat(columns.stream(), export.keys().names().stream()).toList();
     if (columns.isEmpty()) {
-      warnings.add(WarningCode.NO_READABLE_COLUMN, request.name());
+      findings.add(
+          all.isEmpty() ? Rule.NO_COLUMN : Rule.NO_READABLE_COLUMN,
+          export.scan().files().findFirst().orElse(export.scan().root()));
     }
     if (all.size() > MAX_SPECTRUM_COLUMNS) {
-      warnings.add(WarningCode.TOO_MANY_COLUMNS, request.name());
+      findings.add(Rule.TOO_MANY_COLUMNS, request.name());
     }
     for (String name : all) {
       if (name.getBytes(UTF_8).length > MAX_SPECTRUM_NAME_BYTES) {
-        warnings.add(WarningCode.LONG_COLUMN_NAME, name);
+        findings.add(Rule.LONG_COLUMN_NAME, name);
       }
       if (ICEBERG_METADATA_COLUMNS.contains(name)) {
-        warnings.add(WarningCode.ICEBERG_RESERVED_NAME, name);
-      }
-    }
-  }
-
-  private void checkRelated(List<ExportColumns.FileColumns> samples) {
-    for (ExportColumns.FileColumns sample : samples) {
-      ExportColumns.FileColumns first = samples.get(0);
-      if (first.isUnrelatedTo(sample)) {
-        String proposal =
-            PatternProposals.forUnrelated(first.file())
-                .map(pattern -> "perhaps path_pattern=" + pattern)
-                .orElse("");
-        warnings.add(WarningCode.UNRELATED_COLUMNS, first.file(), proposal);
-        warnings.add(WarningCode.UNRELATED_COLUMNS, sample.file(), proposal);
+        findings.add(Rule.ICEBERG_RESERVED_NAME, name);
       }
     }
   }
@@ -81,11 +67,11 @@ record ColumnChecks(
             .filter(
                 name ->
                     !exported.containsKey(name)
-                        && !request.excludesColumn(name)
+                        && !request.exclusions().excludes(name)
                         && !current.state().columns().lastSeen().containsKey(name))
             .toList();
     for (String name : added.isEmpty() || current.hasNoRows() ? List.<String>of() : lacking) {
-      warnings.add(WarningCode.COLUMN_RENAMED, name, "it adds " + SafeText.abbreviate(added, 5));
+      findings.add(Rule.COLUMN_RENAMED, name, "it adds " + SafeText.abbreviate(added, 5));
     }
   }
 }

@@ -1,9 +1,12 @@
 package io.gluepublisher.plan;
 
+import io.gluepublisher.config.ColumnExclusions;
 import io.gluepublisher.config.SchemaPolicy;
 import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.export.ExportVersion;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.schema.Change;
 import io.gluepublisher.schema.Field;
 import io.gluepublisher.schema.HiveTypes;
@@ -13,8 +16,6 @@ import io.gluepublisher.schema.Type;
 import io.gluepublisher.schema.Type.Struct;
 import io.gluepublisher.state.ColumnState;
 import io.gluepublisher.state.ExportHistory;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Merges the export's columns with those of the table that still have rows. */
@@ -31,46 +34,57 @@ record ColumnPlanner(
     FormatRules format,
     CurrentTable current,
     PartitionedScan export,
-    Warnings warnings) {
+    Findings findings) {
 
   /** Plans the columns, given the table's history with this export begun. */
   ColumnPlan plan(ExportHistory history) {
     Set<String> keys = Set.copyOf(export.keys().names());
-    keys.stream()
-        .filter(request::excludesColumn)
-        .forEach(
+    ColumnExclusions exclusions = request.exclusions();
+    Stream.concat(export.scan().keys().stream(), keys.stream())
+        .filter(exclusions::excludes)
+        .findAny()
+        .ifPresent(
             key -> {
               throw ErrorCode.SETTING_INVALID.reject(
-                  "exclude_columns matches the partition key %s, which cannot be left out. Narrow the setting.",
+                  "the partition key %s is excluded, but cannot be left out. Narrow exclude_columns and, if the table remembers it, name it in restore_columns.",
                   key);
             });
     Struct before = current.columns();
-    Predicate<String> isWanted = name -> !keys.contains(name) && !request.excludesColumn(name);
+    Predicate<String> isWanted = name -> !keys.contains(name);
     List<ExportColumns.FileColumns> samples =
-        ExportColumns.samples(request, export.scan(), isWanted, warnings);
+        ExportColumns.samples(request, export.scan(), isWanted, findings);
     if (export.scan().statistics().rows() == 0) {
       samples =
           ExportColumns.withoutGuesses(samples, current.hasNoRows() ? Struct.EMPTY : surviving());
     }
     Struct own =
         export.scan().isEmpty()
-            ? ExportColumns.ofEmpty(request, current, export.scan().grace(), warnings)
-                .filter(isWanted)
-            : ExportColumns.merged(samples, warnings);
+            ? exclusions.without(
+                ExportColumns.ofEmpty(request, current, export.scan().grace(), findings)
+                    .filter(isWanted))
+            : ExportColumns.merged(
+                samples, ExportColumns.orSeparate(request.table(), export.scan()), findings);
     if (!samples.isEmpty()) {
-      ExportColumns.compareWithSource(own, request, warnings);
+      ExportColumns.compareWithSource(own, request, findings);
     }
     Struct surviving = current.hasNoRows() ? surviving().withTypesOf(own) : surviving();
     Struct merged = merged(surviving, own, samples);
     if (format.canRetypeNulls() || samples.isEmpty()) {
-      merged = SchemaMerger.resolveNullTypes(merged, before);
-      merged = SchemaMerger.resolveNullTypes(merged, ExportColumns.declared(request));
+      BiPredicate<Type, Boolean> canBorrow =
+          samples.isEmpty() ? (type, isNested) -> true : NullTypeCheck::canBorrow;
+      merged = SchemaMerger.resolveNullTypes(merged, exclusions.without(before), canBorrow);
+      merged =
+          SchemaMerger.resolveNullTypes(
+              merged, exclusions.without(ExportColumns.declared(request)), canBorrow);
     }
     Struct after =
         request.settings().schemaChanges() == SchemaPolicy.ANY ? merged : inOrderOf(before, merged);
-    NullTypeCheck nulls = new NullTypeCheck(format, warnings);
-    nulls.check(surviving, after);
-    samples.forEach(sample -> nulls.check(sample.columns(), after));
+    new NullTypeCheck(
+            format, export.scan().files().findFirst().orElse(export.scan().root()), findings)
+        .check(surviving, after);
+    samples.forEach(
+        sample ->
+            new NullTypeCheck(format, sample.file(), findings).check(sample.columns(), after));
     List<Change> changes =
         new ArrayList<>(current.exists() ? SchemaDiff.between(before, after) : List.of());
     if (current.exists() && !export.keys().equals(current.keys())) {
@@ -80,17 +94,16 @@ record ColumnPlanner(
               "partition keys from " + current.keys().fields() + " to " + export.keys().fields()));
     }
     // Excluding a column is no change that an export makes.
-    List<Change> exclusions =
-        SchemaDiff.between(before, before.filter(name -> !request.excludesColumn(name)));
+    List<Change> removals = SchemaDiff.between(before, exclusions.without(before));
     request
         .settings()
         .schemaChanges()
-        .check(changes.stream().filter(change -> !exclusions.contains(change)).toList());
-    new ColumnChecks(request, current, export, warnings).check(samples, own, after);
+        .check(changes.stream().filter(change -> !removals.contains(change)).toList());
+    new ColumnChecks(request, current, export, findings).check(own, after);
     // Engines misread a partition's older column list unless the table's has only grown since.
     boolean partitionsBehind =
         current.state().columns().partitionsBehind()
-            || !exclusions.isEmpty()
+            || !removals.isEmpty()
             || changes.stream()
                 .anyMatch(change -> request.isOverwrite() || change.kind() == Change.Kind.TYPED);
     ColumnState state =
@@ -98,8 +111,21 @@ record ColumnPlanner(
             exactTypes(after),
             lastSeen(after, own, history),
             format.hasGluePartitions() ? List.of() : export.keys().names(),
-            partitionsBehind);
+            partitionsBehind,
+            remembered(before));
     return new ColumnPlan(after, own, changes, state);
+  }
+
+  private ColumnExclusions.Remembered remembered(Struct before) {
+    ColumnExclusions exclusions = request.exclusions();
+    return exclusions.isEmpty()
+        ? ColumnExclusions.Remembered.NONE
+        : exclusions.afterMeeting(
+            Stream.of(
+                    before.paths(),
+                    ExportColumns.declared(request).paths(),
+                    export.scan().schemas().stream().flatMap(file -> file.schema().paths()))
+                .flatMap(paths -> paths));
   }
 
   /** The table's columns that still have rows after this export. */
@@ -107,12 +133,10 @@ record ColumnPlanner(
     Instant exportedAt = timeOf(request.export().order().watermark());
     Predicate<String> hasNewerRows =
         name -> current.isNewerThan(request) && !lastSeen(name).isBefore(exportedAt);
-    return current
-        .columns()
-        .filter(
-            name ->
-                !request.excludesColumn(name)
-                    && (!request.isOverwrite() || hasNewerRows.test(name)));
+    return request
+        .exclusions()
+        .without(
+            current.columns().filter(name -> !request.isOverwrite() || hasNewerRows.test(name)));
   }
 
   private Instant lastSeen(String column) {
@@ -126,8 +150,7 @@ record ColumnPlanner(
 
   private Struct merged(Struct surviving, Struct own, List<ExportColumns.FileColumns> samples) {
     try {
-      return SchemaMerger.columns(
-          surviving, own, path -> warnings.add(WarningCode.TYPE_WIDENED, path));
+      return SchemaMerger.columns(surviving, own, path -> findings.add(Rule.TYPE_WIDENED, path));
     } catch (SchemaMerger.Conflict conflict) {
       String remedy =
           "Export it with the table's type, or replace the whole table with a newer overwrite.";

@@ -11,18 +11,17 @@ import io.gluepublisher.export.Export;
 import io.gluepublisher.report.Outcome;
 import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.report.TableResult;
+import io.gluepublisher.rules.Cure;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.ReadPath;
+import io.gluepublisher.rules.Rule;
+import io.gluepublisher.rules.Verdict;
 import io.gluepublisher.schema.Change;
 import io.gluepublisher.state.ExportHistory;
 import io.gluepublisher.state.FileDigest;
 import io.gluepublisher.state.StateCodec;
 import io.gluepublisher.state.TableState;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.ReadPath;
-import io.gluepublisher.warning.Warning;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.WarningPolicy;
-import io.gluepublisher.warning.Warnings;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -46,15 +45,16 @@ public final class CommitPlanner {
       FormatPlan staged,
       List<CatalogIndex> currentIndexes,
       List<S3Uri> currentFolders,
-      Warnings warnings) {
+      Gates gates) {
+    Findings findings = gates.findings();
     CurrentTable current = plan.current();
     Export export = plan.request().export();
     AdditionalLocations locations =
-        AdditionalLocations.of(plan, staged.entry(), currentFolders, warnings);
-    IndexChanges indexes = IndexChanges.of(plan, currentIndexes, warnings);
+        AdditionalLocations.of(plan, staged.entry(), currentFolders, findings);
+    IndexChanges indexes = IndexChanges.of(plan, currentIndexes, findings);
     TableDefinition definition =
         locations.during(
-            new TableDefinitionBuilder(plan, warnings).build(staged.entry(), indexes),
+            new TableDefinitionBuilder(plan, findings).build(staged.entry(), indexes),
             plan.format());
     GlueLimits.check(definition);
     staged.partitions().puts().forEach(put -> GlueLimits.check(put.partition()));
@@ -89,14 +89,19 @@ public final class CommitPlanner {
                         locations.committed(table).withParameters(all -> all.putAll(atCommit))),
             current.exists() && (!current.isOurs() || !plan.columns().changes().isEmpty()),
             new TableWrite.Steps(staged.partitions(), indexes, staged.uploads(), staged.obsolete()),
-            outcome == Outcome.CREATED ? databaseDescription(plan.request(), warnings) : null);
+            outcome == Outcome.CREATED ? databaseDescription(plan.request(), findings) : null);
 
     if (outcome.isChange()) {
-      RowChecks.checkLoss(plan, totals.rows(), warnings);
+      gates.checkLoss(totals.rows());
+    }
+    Verdict verdict = verdict(plan, staged.entry(), definition, findings);
+    if (outcome.isChange()) {
+      gates.requireRightRows(verdict, addsToTable(plan, staged));
     }
     List<Change> changes =
         Stream.of(
                 plan.changes(),
+                totals.changes(),
                 indexes.changes().toList(),
                 AnnotationDiff.between(current.definition(), definition))
             .flatMap(List::stream)
@@ -115,10 +120,11 @@ public final class CommitPlanner {
             plan.export().scan().statistics(),
             new TableResult.Changes(
                 changes, totals.partitions(), outcome.isChange() ? totals.rows() : RowCounts.NONE),
-            shownWarnings(plan, staged.entry().readPath(), definition, outcome, warnings));
+            verdict.warnings());
     boolean hasNewSettings =
         current.isReplay()
-            && !current.history().hadSettings(export, plan.request().settingsDigest());
+            && !(current.history().hadSettings(export, plan.request().settingsDigest())
+                && plan.state().hasGuardsOf(current.state()));
     return new CommitPlan(result, differs || mustRecord || hasNewSettings ? write : null);
   }
 
@@ -144,29 +150,28 @@ public final class CommitPlanner {
     return parameters;
   }
 
-  /** The warnings that the settings leave. Under {@code strict}, they refuse the table. */
-  private static List<String> shownWarnings(
-      TablePlan plan,
-      ReadPath readPath,
-      TableDefinition definition,
-      Outcome outcome,
-      Warnings warnings) {
+  private static Verdict verdict(
+      TablePlan plan, FormatPlan.GlueEntry entry, TableDefinition definition, Findings findings) {
     TableRequest request = plan.request();
-    warnOfUnfinished(plan.state().history().finish(request.export()), warnings);
+    warnOfUnfinished(plan.state().history().finish(request.export()), findings);
     if (request.settings().reset() && !request.isOverwrite() && plan.current().exists()) {
-      warnings.add(WarningCode.RESET_KEEPS_ROWS, request.name());
+      findings.add(Rule.RESET_KEEPS_ROWS, request.name());
     }
-    WarningPolicy policy = request.settings().warnings();
-    warnings.checkReaders(policy, readPath, request.name());
-    List<Warning> shown = new ArrayList<>(warnings.list(policy, readPath));
-    if ("CORRECTED"
-        .equals(definition.storage().serdeParameters().get(TableDefinitionBuilder.REBASE_MODE))) {
-      shown.removeIf(warning -> warning.code() == WarningCode.EARLY_DATE);
-    }
-    if (outcome.isChange() && plan.isRefusable()) {
-      policy.enforce(shown);
-    }
-    return shown.stream().map(Warning::text).toList();
+    ReadPath path = plan.format().readPath();
+    findings.checkReaders(request.settings().rules(), path, request.name());
+    return findings.judge(
+        request.settings().rules(),
+        path,
+        Cure.in(
+            path == ReadPath.ICEBERG
+                ? entry.properties()
+                : definition.storage().serdeParameters()));
+  }
+
+  private static boolean addsToTable(TablePlan plan, FormatPlan staged) {
+    RowCounts rows = staged.totals().rows();
+    return plan.changes().stream().anyMatch(change -> change.kind() != Change.Kind.REMOVED)
+        || (rows.before() != null && rows.after() != null && rows.after() > rows.before());
   }
 
   private static Outcome outcome(TablePlan plan, boolean differs, boolean mustRecord) {
@@ -183,18 +188,18 @@ public final class CommitPlanner {
     return differs || isNewExport ? Outcome.UPDATED : Outcome.UNCHANGED;
   }
 
-  private static @Nullable String databaseDescription(TableRequest request, Warnings warnings) {
+  private static @Nullable String databaseDescription(TableRequest request, Findings findings) {
     String given = request.export().details().descriptions().get(request.table().source().schema());
     if (given != null && given.length() > GlueLimits.MAX_DESCRIPTION) {
-      warnings.add(WarningCode.TEXT_TRUNCATED, "the database's description");
+      findings.add(Rule.TEXT_TRUNCATED, "the database's description");
     }
     return given == null ? null : GlueLimits.description(given);
   }
 
-  public static void warnOfUnfinished(ExportHistory history, Warnings warnings) {
+  public static void warnOfUnfinished(ExportHistory history, Findings findings) {
     for (ExportHistory.Unfinished export : history.unfinished()) {
-      warnings.add(
-          WarningCode.UNFINISHED_EXPORT,
+      findings.add(
+          Rule.UNFINISHED_EXPORT,
           export.version() == null ? "a folder published by hand" : export.version().uri());
     }
   }

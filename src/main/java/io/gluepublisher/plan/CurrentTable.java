@@ -63,7 +63,7 @@ public record CurrentTable(
   }
 
   /** Whether the table is known to have no rows, though it may have files. */
-  boolean hasNoRows() {
+  public boolean hasNoRows() {
     return isOurs
         && history().unfinished().isEmpty()
         && BasicStatistics.in(definition().parameters()).filter(all -> all.rows() == 0).isPresent();

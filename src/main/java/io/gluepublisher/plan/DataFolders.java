@@ -6,12 +6,12 @@ import static java.util.stream.Collectors.groupingBy;
 import io.gluepublisher.export.ExportTable;
 import io.gluepublisher.export.TableContents;
 import io.gluepublisher.export.TableFolder;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.scan.DataFile;
 import io.gluepublisher.scan.PartitionPath;
 import io.gluepublisher.scan.StrayFile;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -24,7 +24,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Finds the folders that contain only this table's files, and warns where there is none. */
-record DataFolders(TablePlan plan, Warnings warnings) {
+record DataFolders(TablePlan plan, Findings findings) {
   /** The deepest folder that contains the files' partition folders. */
   List<String> ofExport() {
     ExportTable table = plan.request().table();
@@ -117,7 +117,7 @@ record DataFolders(TablePlan plan, Warnings warnings) {
   }
 
   private void warnOf(S3Uri folder) {
-    warnings.add(
-        WarningCode.NOT_IN_ADDITIONAL_LOCATIONS, folder, "it may contain other tables' files too");
+    findings.add(
+        Rule.NOT_IN_ADDITIONAL_LOCATIONS, folder, "it may contain other tables' files too");
   }
 }

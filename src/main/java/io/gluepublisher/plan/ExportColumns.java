@@ -3,15 +3,19 @@ package io.gluepublisher.plan;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
-import io.gluepublisher.config.PatternProposals;
+import io.gluepublisher.config.ColumnExclusions;
 import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.export.DeclaredColumn;
+import io.gluepublisher.export.ExportTable;
 import io.gluepublisher.export.MissingFileGrace;
 import io.gluepublisher.export.TableContents;
 import io.gluepublisher.parquet.ParquetType;
 import io.gluepublisher.parquet.ParquetTypeConverter;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.scan.TableScan;
+import io.gluepublisher.scan.UnrelatedFiles;
 import io.gluepublisher.schema.Field;
 import io.gluepublisher.schema.HiveTypes;
 import io.gluepublisher.schema.SchemaMerger;
@@ -19,8 +23,6 @@ import io.gluepublisher.schema.Type;
 import io.gluepublisher.schema.Type.Primitive;
 import io.gluepublisher.schema.Type.Struct;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,33 +37,28 @@ final class ExportColumns {
   private ExportColumns() {}
 
   /** One file for each schema, with its columns. */
-  record FileColumns(S3Uri file, Struct columns) {
-    /** Whether each has columns of its own, and they share under half of all. */
-    boolean isUnrelatedTo(FileColumns other) {
-      Set<String> own = Set.copyOf(columns.names());
-      List<String> others = other.columns.names();
-      long shared = others.stream().filter(own::contains).count();
-      return shared < own.size()
-          && shared < others.size()
-          && 3 * shared < own.size() + others.size();
-    }
-  }
+  record FileColumns(S3Uri file, Struct columns) {}
 
+  /** {@code wanted} is asked of the top-level columns that are not excluded. */
   static List<FileColumns> samples(
-      TableRequest request, TableScan scan, Predicate<String> wanted, Warnings warnings) {
+      TableRequest request, TableScan scan, Predicate<String> wanted, Findings findings) {
     Set<String> text =
         request.table().annotations().columns().stream()
             .filter(column -> isText(column.type()))
             .map(DeclaredColumn::name)
             .collect(toSet());
+    ColumnExclusions exclusions = request.exclusions();
     List<FileColumns> samples = new ArrayList<>();
     for (TableScan.FileSchema sample : scan.schemas()) {
       List<ParquetType.Member> members = new ArrayList<>(sample.schema().members());
       members.removeIf(member -> !wanted.test(Field.normalize(member.name())));
       ParquetTypeConverter converter =
-          new ParquetTypeConverter(sample.file(), sample.traits(), warnings);
+          new ParquetTypeConverter(
+              sample.file(), sample.traits(), path -> !exclusions.excludes(path), findings);
       samples.add(
-          new FileColumns(sample.file(), converter.of(new ParquetType.Group(members), text)));
+          new FileColumns(
+              sample.file(),
+              exclusions.without(converter.of(new ParquetType.Group(members), text))));
     }
     return samples;
   }
@@ -92,15 +89,15 @@ final class ExportColumns {
     return agreeing;
   }
 
-  static Struct merged(List<FileColumns> samples, Warnings warnings) {
+  static Struct merged(List<FileColumns> samples, String otherRemedy, Findings findings) {
     Struct merged = Struct.EMPTY;
     for (FileColumns sample : samples) {
       try {
         merged =
             SchemaMerger.columns(
-                merged, sample.columns, path -> warnings.add(WarningCode.TYPE_WIDENED, path));
+                merged, sample.columns, path -> findings.add(Rule.TYPE_WIDENED, path));
       } catch (SchemaMerger.Conflict conflict) {
-        String remedy = "Export the column with one type in all files." + orSeparate(samples);
+        String remedy = "Export the column with one type in all files." + otherRemedy;
         // Some earlier file must conflict with this one by itself.
         requireCompatible(samples, sample.columns, sample.file, remedy);
         throw conflict.between("earlier files", sample.file, remedy);
@@ -110,18 +107,15 @@ final class ExportColumns {
   }
 
   /** Different tables in one folder often have a column name in common, such as {@code id}. */
-  private static String orSeparate(List<FileColumns> samples) {
-    FileColumns first = samples.get(0);
-    if (samples.stream().noneMatch(first::isUnrelatedTo)) {
+  static String orSeparate(ExportTable table, TableScan scan) {
+    List<TableScan.FileSchema> files = scan.schemas();
+    if (files.stream()
+        .noneMatch(file -> UnrelatedFiles.areUnrelated(files.get(0).schema(), file.schema()))) {
       return "";
     }
+    String proposal = UnrelatedFiles.proposal(table, files.get(0).file());
     return " If the files are different tables, give each a folder"
-        + PatternProposals.forUnrelated(first.file)
-            .map(
-                pattern ->
-                    ", or publish the folder with path_pattern=" + pattern + " to separate them")
-            .orElse("")
-        + ".";
+        + (proposal.isEmpty() ? "." : "; or, " + proposal + ".");
   }
 
   /** Refuses the first file whose columns conflict with {@code other}, those of {@code owner}. */
@@ -143,7 +137,7 @@ final class ExportColumns {
     }
     try {
       Struct merged = Struct.EMPTY;
-      for (FileColumns sample : samples(request, scan, column::equals, new Warnings())) {
+      for (FileColumns sample : samples(request, scan, column::equals, new Findings())) {
         merged = SchemaMerger.columns(merged, sample.columns, path -> {});
       }
       return Optional.ofNullable(merged.byName().get(column));
@@ -165,9 +159,9 @@ final class ExportColumns {
 
   /** The columns of a table with no files. */
   static Struct ofEmpty(
-      TableRequest request, CurrentTable current, MissingFileGrace grace, Warnings warnings) {
+      TableRequest request, CurrentTable current, MissingFileGrace grace, Findings findings) {
     if (request.table().contents() instanceof TableContents.NoFiles none) {
-      requireEmptyAtSource(none, request.table().location(), current, grace, warnings);
+      requireEmptyAtSource(none, request.table().location(), current, grace, findings);
     }
     Struct inTable = current.columns();
     if (request.table().annotations().columns().stream()
@@ -182,14 +176,16 @@ final class ExportColumns {
       return inTable;
     }
     Struct declared =
-        SchemaMerger.resolveNullTypes(declared(request), inTable)
-            .filter(name -> !request.excludesColumn(name));
+        request
+            .exclusions()
+            .without(
+                SchemaMerger.resolveNullTypes(
+                    declared(request), inTable, (type, isNested) -> true));
     for (Field column : declared.fields()) {
       if (column.type() == Primitive.VOID) {
-        warnings.add(
-            WarningCode.NULL_TYPE, column.name(), "it has no file and no known source_type");
+        findings.add(Rule.NULL_TYPE, column.name(), "it has no file and no known source_type");
       } else if (HiveTypes.toGlueType(column.type()).isEmpty()) {
-        warnings.add(WarningCode.TYPE_LEFT_OUT, column.name(), "its source_type");
+        findings.add(Rule.TYPE_LEFT_OUT, column.name(), "its source_type");
       }
     }
     // The table's types describe rows that exist, so they win over the manifest's.
@@ -202,7 +198,7 @@ final class ExportColumns {
       S3Uri folder,
       CurrentTable current,
       MissingFileGrace grace,
-      Warnings warnings) {
+      Findings findings) {
     boolean replacesRows = current.exists() && !current.isEmpty();
     if (!replacesRows && none.sourceBytes() == 0) {
       return;
@@ -217,10 +213,12 @@ final class ExportColumns {
     if (none.provesRows() || (missing.isRetryable() && (replacesRows || none.suggestsRows()))) {
       throw missing;
     }
-    warnings.add(WarningCode.NO_DATA_FILE, folder);
+    if (replacesRows || none.suggestsRows()) {
+      findings.add(Rule.NO_DATA_FILE, folder);
+    }
   }
 
-  static void compareWithSource(Struct fromFiles, TableRequest request, Warnings warnings) {
+  static void compareWithSource(Struct fromFiles, TableRequest request, Findings findings) {
     Map<String, Type> found = fromFiles.byName();
     for (DeclaredColumn column : request.table().annotations().columns()) {
       Type actual = found.get(column.name());
@@ -234,8 +232,8 @@ final class ExportColumns {
           && actual != Primitive.UNREADABLE
           && !expected
           && !HiveTypes.toGlueType(actual).equals(HiveTypes.toGlueType(declared))) {
-        warnings.add(
-            WarningCode.SOURCE_TYPE_DIFFERS,
+        findings.add(
+            Rule.SOURCE_TYPE_DIFFERS,
             column.name(),
             "source_type is %s, and the files hold %s"
                 .formatted(column.sourceType(), HiveTypes.toExactString(actual)));

@@ -5,12 +5,12 @@ import io.gluepublisher.catalog.CatalogColumn;
 import io.gluepublisher.catalog.StorageFormat;
 import io.gluepublisher.report.PartitionCounts;
 import io.gluepublisher.report.RowCounts;
+import io.gluepublisher.schema.Change;
 import io.gluepublisher.state.FileDigest;
 import io.gluepublisher.state.PartitionWatermarks;
 import io.gluepublisher.state.PreviousRows;
 import io.gluepublisher.storage.S3Uri;
 import io.gluepublisher.storage.Upload;
-import io.gluepublisher.warning.ReadPath;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,12 +38,14 @@ public record FormatPlan(
    *
    * @param statistics the whole table's, if they are exact
    * @param files the digest of an unpartitioned Hive table's folder
+   * @param changes what only this format has to tell
    */
   public record Totals(
       Optional<BasicStatistics> statistics,
       PartitionCounts partitions,
       RowCounts rows,
-      @Nullable FileDigest files) {}
+      @Nullable FileDigest files,
+      List<Change> changes) {}
 
   /**
    * What a rollback will need.
@@ -57,6 +59,7 @@ public record FormatPlan(
    * The parts of the table's entry in Glue that depend on its format.
    *
    * @param snapshotFolders the folders of earlier exports that can still be queried
+   * @param properties those in the format's own metadata
    */
   public record GlueEntry(
       StorageFormat format,
@@ -64,7 +67,7 @@ public record FormatPlan(
       List<CatalogColumn> columns,
       Map<String, String> parameters,
       List<S3Uri> snapshotFolders,
-      ReadPath readPath) {}
+      Map<String, String> properties) {}
 
   /** The table's and the partitions' uploads. */
   public List<S3Uri> allUploads() {

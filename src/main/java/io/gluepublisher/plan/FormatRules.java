@@ -1,12 +1,15 @@
 package io.gluepublisher.plan;
 
 import io.gluepublisher.export.FormatName;
+import io.gluepublisher.rules.ReadPath;
 import io.gluepublisher.schema.Type;
 import java.util.Set;
 
 /** What planning needs to know of a table format. Nothing here does I/O. */
 public interface FormatRules {
   FormatName name();
+
+  ReadPath readPath();
 
   /** The values that the parameter {@code table_type} may have, in lower case. */
   default Set<String> tableTypes() {

@@ -4,9 +4,9 @@ import io.gluepublisher.catalog.CatalogColumn;
 import io.gluepublisher.catalog.CatalogIndex;
 import io.gluepublisher.catalog.GlueLimits;
 import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.schema.Change;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -26,7 +26,7 @@ public record IndexChanges(List<CatalogIndex> deletes, List<CatalogIndex> create
             || !plan.export().typedKeysWithNull().isEmpty());
   }
 
-  static IndexChanges of(TablePlan plan, List<CatalogIndex> current, Warnings warnings) {
+  static IndexChanges of(TablePlan plan, List<CatalogIndex> current, Findings findings) {
     List<CatalogIndex> staying = plan.replacesGlueKeys() ? List.of() : current;
     List<CatalogIndex> deletes = new ArrayList<>(plan.replacesGlueKeys() ? current : List.of());
     List<CatalogIndex> creates = new ArrayList<>();
@@ -38,15 +38,16 @@ public record IndexChanges(List<CatalogIndex> deletes, List<CatalogIndex> create
             .toList();
     failed.forEach(
         index ->
-            warnings.add(
-                WarningCode.INDEX_FAILED,
+            findings.add(
+                Rule.INDEX_FAILED,
                 index.name() + " on " + index.keys(),
                 String.valueOf(index.failure())));
-    for (List<String> keys : plan.request().table().annotations().indexes()) {
+    for (List<String> declared : plan.request().table().annotations().indexes()) {
+      List<String> keys = declared.stream().map(plan.export()::nameOf).toList();
       // A build reads every partition, and would fail again until its cause is fixed.
       boolean waitsForForce = !on(keys, failed).isEmpty() && !plan.request().settings().force();
       if (!plan.format().hasGluePartitions()) {
-        warnings.add(WarningCode.INDEX_IGNORED, plan.request().name());
+        findings.add(Rule.INDEX_IGNORED, plan.request().name());
       } else if (on(keys, all).isEmpty() && !waitsForForce) {
         keys.forEach(key -> requireIndexable(key, plan.glueKeys()));
         if (all.size() == GlueLimits.MAX_INDEXES) {

@@ -1,17 +1,31 @@
 package io.gluepublisher.plan;
 
 import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.schema.Field;
 import io.gluepublisher.schema.HiveTypes;
 import io.gluepublisher.schema.Type;
 import io.gluepublisher.schema.Type.Primitive;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
+import io.gluepublisher.storage.S3Uri;
 import java.util.Map;
 import java.util.Set;
 
 /** Checks columns that have Parquet's null type (UNKNOWN) in some files but not in the table. */
-record NullTypeCheck(FormatRules format, Warnings warnings) {
+record NullTypeCheck(FormatRules format, S3Uri file, Findings findings) {
+  /** The most digits that Trino keeps in a long. */
+  private static final int MAX_SHORT_DECIMAL = 18;
+
+  /** Whether Trino reads a null-typed file under this type of a Hive table. */
+  static boolean canBorrow(Type type, boolean isNested) {
+    return isShownAsInteger(type)
+        || (!isNested
+            && (type instanceof Type.Decimal decimal
+                ? decimal.precision() <= MAX_SHORT_DECIMAL
+                : Set.of(Primitive.STRING, Primitive.FLOAT, Primitive.DOUBLE, Primitive.DATE)
+                    .contains(type)));
+  }
+
   void check(Type.Struct withNulls, Type.Struct table) {
     fields(withNulls, table, "");
   }
@@ -28,9 +42,9 @@ record NullTypeCheck(FormatRules format, Warnings warnings) {
     if (inFiles instanceof Type.Struct a && inTable instanceof Type.Struct b) {
       fields(a, b, path + ".");
     } else if (inFiles instanceof Type.ArrayOf a && inTable instanceof Type.ArrayOf b) {
-      types(a.element(), b.element(), path + "[]", true);
+      types(a.element(), b.element(), path, true);
     } else if (inFiles instanceof Type.MapOf a && inTable instanceof Type.MapOf b) {
-      types(a.value(), b.value(), path + ".value", true);
+      types(a.value(), b.value(), path, true);
     } else if (inFiles == Primitive.VOID && !isShownAsInteger(inTable)) {
       if (!format.canRetypeNulls()) {
         throw ErrorCode.SCHEMA_CONFLICT.reject(
@@ -39,10 +53,8 @@ record NullTypeCheck(FormatRules format, Warnings warnings) {
                 + " with the column typed, in an overwrite.",
             path, HiveTypes.toExactString(inTable), format.name());
       }
-      if (isNested
-          || !(inTable instanceof Type.Decimal
-              || Set.of(Primitive.STRING, Primitive.DOUBLE, Primitive.DATE).contains(inTable))) {
-        warnings.add(WarningCode.NULL_TYPE_RETYPED, path);
+      if (!canBorrow(inTable, isNested)) {
+        findings.add(Rule.NULL_TYPE_RETYPED, path, file, "");
       }
     }
   }

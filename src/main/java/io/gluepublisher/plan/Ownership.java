@@ -3,6 +3,7 @@ package io.gluepublisher.plan;
 import io.gluepublisher.catalog.CatalogStorage;
 import io.gluepublisher.catalog.CatalogTable;
 import io.gluepublisher.catalog.StorageFormat;
+import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.schema.Field;
@@ -17,8 +18,8 @@ import java.util.Set;
 final class Ownership {
   private Ownership() {}
 
-  /** Another tool's table can be taken over only if it is plain Parquet in an allowed folder. */
-  static void requirePlainParquet(CatalogTable table, AllowedLocations allowed) {
+  /** Another tool's table can be taken over only if it is plain Parquet. */
+  static void requirePlainParquet(CatalogTable table) {
     CatalogStorage storage = table.definition().storage();
     if (storage.format().isSymlink()) {
       throw notOwned("another tool's symlink table");
@@ -32,9 +33,28 @@ final class Ownership {
         throw notOwned("not a Parquet table (it says " + claim + ")");
       }
     }
-    if (storage.folder().filter(allowed::allows).isEmpty()) {
-      throw notOwned(
-          "another tool's table at '" + storage.location() + "', outside allowed_locations");
+  }
+
+  /** A table over other files is somebody else's, unless a setting says that it is not. */
+  static void requireSameFiles(CatalogTable table, TableRequest request) {
+    AllowedLocations allowed = request.allowed();
+    String location = table.definition().storage().location();
+    S3Uri theirs = table.definition().storage().folder().orElse(null);
+    if (theirs == null
+        || (!allowed.allows(theirs) && (allowed.isConfigured() || allowed.route() != null))) {
+      throw notOwned("another tool's table at '" + location + "', outside allowed_locations");
+    }
+    S3Uri own = request.table().location();
+    boolean hasLostState =
+        request.settings().reset() && table.parameters().containsKey(StateCodec.MANIFEST);
+    if (!theirs.contains(own)
+        && !own.contains(theirs)
+        && !allowed.haveOneOwner(theirs, own)
+        && !hasLostState
+        && !request.settings().takeOver()) {
+      throw ErrorCode.TABLE_NOT_OWNED.reject(
+          "the name belongs to another tool's table over %s, and this export is in %s. Publish under another name or, to replace that table's rows, once with take_over.",
+          location, own);
     }
   }
 

@@ -2,7 +2,8 @@ package io.gluepublisher.plan;
 
 import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.error.ErrorCode;
-import io.gluepublisher.export.DeclaredKey;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.scan.FileLayout;
 import io.gluepublisher.scan.PartitionSummary;
 import io.gluepublisher.scan.TableScan;
@@ -11,8 +12,6 @@ import io.gluepublisher.schema.PartitionValues;
 import io.gluepublisher.schema.Type;
 import io.gluepublisher.schema.Type.Primitive;
 import io.gluepublisher.schema.Type.Struct;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -28,8 +27,8 @@ import java.util.stream.Stream;
 /**
  * A scan under the typed partition keys that the table has after this export.
  *
- * @param nullsAsText the values that partitions would have without {@code null_partition_values},
- *     where those differ and fit the keys
+ * @param nullsAsText the values that partitions would have if their folders' words for null were
+ *     text, where those differ and fit the keys
  */
 public record PartitionedScan(
     TableScan scan, Struct keys, List<ExportPartition> partitions, List<List<String>> nullsAsText) {
@@ -40,27 +39,21 @@ public record PartitionedScan(
       FormatRules format,
       CurrentTable current,
       TableScan scan,
-      Warnings warnings) {
-    List<String> names =
-        scan.isEmpty() && scan.keys().isEmpty() ? current.keys().names() : scan.keys();
-    Struct keys =
-        new Struct(
-            names.stream()
-                .map(name -> new Field(name, typeOf(name, request, current, scan)))
-                .toList());
+      Findings findings) {
+    Struct keys = new PartitionKeys(request, current, scan, findings).resolve();
+    FolderValues meanings = new FolderValues(request, format, scan.keys(), findings);
     requireCompatible(keys, request, current);
-    boolean emptiesTable = names.isEmpty() && (request.mode().replaces() || !current.exists());
-    Set<String> nullValues = request.settings().partitions().nullValues();
+    boolean emptiesTable =
+        keys.fields().isEmpty() && (request.mode().replaces() || !current.exists());
+
     List<List<String>> nullsAsText = new ArrayList<>();
     Map<List<String>, ExportPartition> partitions = new LinkedHashMap<>();
     for (PartitionSummary summary :
         scan.isEmpty() && !emptiesTable ? List.<PartitionSummary>of() : scan.partitions()) {
-      ExportPartition partition = typed(summary, keys, nullValues, warnings);
+      ExportPartition partition = typed(summary, keys, meanings, findings);
       partitions.merge(
-          partition.canonicalValues(),
-          partition,
-          (first, second) -> merged(first, second, format, nullValues));
-      if (summary.values().stream().anyMatch(nullValues::contains)) {
+          partition.canonicalValues(), partition, (first, second) -> merged(first, second, format));
+      if (partition.values().contains(PartitionValues.NULL) && !summary.values().contains("")) {
         canonical(summary.values(), keys)
             .filter(text -> !text.equals(partition.canonicalValues()))
             .ifPresent(nullsAsText::add);
@@ -70,20 +63,17 @@ public record PartitionedScan(
         scan, keys, List.copyOf(partitions.values()), List.copyOf(nullsAsText));
   }
 
-  /**
-   * Folders that {@code null_partition_values} makes one partition can be joined in a list of
-   * files.
-   */
+  /** Folders that all mean null can be joined in a list of files. */
   private static ExportPartition merged(
-      ExportPartition first, ExportPartition second, FormatRules format, Set<String> nullValues) {
+      ExportPartition first, ExportPartition second, FormatRules format) {
     PartitionSummary one = first.summary();
     PartitionSummary other = second.summary();
-    if (nullValues.isEmpty() || !first.values().contains(PartitionValues.NULL)) {
+    if (!first.values().contains(PartitionValues.NULL)) {
       throw FileLayout.oneValueTwice(one.folder(), other.folder());
     }
     if (format.pointsAtFolders()) {
       throw ErrorCode.LAYOUT_INVALID.reject(
-          "%s and %s both mean null under null_partition_values, but a Hive partition reads one"
+          "%s and %s both mean null, by their writer or by null_partition_values, but a Hive partition reads one"
               + " folder. Put their files in one folder, or use table_format=symlink or iceberg.",
           one.folder(), other.folder());
     }
@@ -103,35 +93,14 @@ public record PartitionedScan(
    * Refuses a partial export if the table has one of its null partitions under the folder's text.
    * That partition would stay beside the new one, with old or repeated rows.
    */
-  public void requireNoNullAsText(TableRequest request, Predicate<List<String>> isInTable) {
+  public void requireOneReading(TableRequest request, Predicate<List<String>> isInTable) {
     for (List<String> values : nullsAsText) {
       if (!request.isOverwrite() && isInTable.test(values)) {
         throw ErrorCode.SCHEMA_CONFLICT.reject(
-            "the table has the partition %s as text, which null_partition_values makes null in this"
-                + " export. Only an overwrite can change that: publish one, or unset the setting.",
+            "the table has the partition %s as text, which is null in this export, by its writer or by null_partition_values. Only an overwrite can change that.",
             values);
       }
     }
-  }
-
-  private static Type typeOf(
-      String key, TableRequest request, CurrentTable current, TableScan scan) {
-    for (DeclaredKey declared : request.table().keys()) {
-      if (declared.name().equals(key) && declared.type() != null) {
-        return declared.type();
-      }
-    }
-    Type inSettings = request.settings().partitions().keyTypes().get(key);
-    if (inSettings != null) {
-      return inSettings;
-    }
-    Type inCatalog = current.keys().byName().get(key);
-    if (inCatalog != null && PartitionValues.canBeKey(inCatalog)) {
-      return inCatalog;
-    }
-    return ExportColumns.typeOf(key, request, scan)
-        .filter(type -> type == Primitive.DATE || (type instanceof Primitive p && p.isInteger()))
-        .orElse(Primitive.STRING);
   }
 
   private static void requireCompatible(Struct keys, TableRequest request, CurrentTable current) {
@@ -153,14 +122,12 @@ public record PartitionedScan(
   }
 
   private static ExportPartition typed(
-      PartitionSummary summary, Struct keys, Set<String> nullValues, Warnings warnings) {
+      PartitionSummary summary, Struct keys, FolderValues meanings, Findings findings) {
     List<String> values = new ArrayList<>();
     List<String> canonicalValues = new ArrayList<>();
     for (Field key : keys.fields()) {
       String inFolder = summary.values().get(values.size());
-      boolean isNamedNull = nullValues.contains(inFolder);
-      String value =
-          isNamedNull ? PartitionValues.NULL : PartitionValues.stored(inFolder, key.type());
+      String value = meanings.of(summary, values.size(), key);
       String canonical =
           PartitionValues.canonical(value, key.type())
               .orElseThrow(
@@ -175,11 +142,7 @@ public record PartitionedScan(
       values.add(
           PartitionValues.storedForms(canonical, key.type()).contains(value) ? value : canonical);
       if (value.equals(PartitionValues.NULL) && key.type() != Primitive.STRING) {
-        warnings.add(WarningCode.NULL_IN_TYPED_KEY, key.name());
-      } else if (value.equals("NULL")) {
-        warnings.add(WarningCode.NULL_TEXT_IN_KEY, key.name());
-      } else if (!isNamedNull && (inFolder.isEmpty() || inFolder.equals("\\N"))) {
-        warnings.add(WarningCode.EMPTY_PARTITION_VALUE, key.name());
+        findings.add(Rule.NULL_IN_TYPED_KEY, key.name());
       }
     }
     return new ExportPartition(List.copyOf(values), List.copyOf(canonicalValues), summary);
@@ -209,7 +172,9 @@ public record PartitionedScan(
       if (all.size() < MAX_SPELLINGS) {
         spellings.addAll(PartitionValues.storedForms(partition.canonicalValues().get(i), type));
         // Another tool stores a value as its folder spells it.
-        spellings.add(PartitionValues.stored(partition.summary().values().get(i), type));
+        Optional.of(partition.summary().values().get(i))
+            .filter(value -> !value.isEmpty())
+            .ifPresent(spellings::add);
         if (spellings.contains(PartitionValues.NULL)) {
           for (List<String> text : nullsAsText) {
             if (isSameButForNulls(partition.canonicalValues(), text)) {
@@ -232,6 +197,11 @@ public record PartitionedScan(
     return IntStream.range(0, values.size())
         .allMatch(
             i -> values.get(i).equals(PartitionValues.NULL) || values.get(i).equals(text.get(i)));
+  }
+
+  /** The table's name for a key, which the manifest and the folders may know by another. */
+  String nameOf(String key) {
+    return scan.keys().contains(key) ? keys.names().get(scan.keys().indexOf(key)) : key;
   }
 
   public boolean isPartitioned() {

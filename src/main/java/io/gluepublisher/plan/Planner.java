@@ -2,15 +2,18 @@ package io.gluepublisher.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.gluepublisher.config.Settings;
 import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.export.SourceTable;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.scan.PartitionSummary;
 import io.gluepublisher.state.ExportHistory;
 import io.gluepublisher.state.PartitionWatermarks;
+import io.gluepublisher.state.TableOwner;
 import io.gluepublisher.state.TableState;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
+import io.gluepublisher.storage.RouteArea;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +31,7 @@ public final class Planner {
       FormatRules format,
       CurrentTable current,
       PartitionedScan export,
-      Warnings warnings) {
+      Findings findings) {
     List<PartitionChange> partitions = partitionChanges(request, current, export);
     List<PartitionChange> adding = partitions.stream().filter(PartitionChange::addsFiles).toList();
     if (adding.isEmpty()
@@ -44,12 +47,12 @@ public final class Planner {
       throw fault.get();
     }
 
-    RowChecks.requireExpected(request, export.scan());
+    Gates.requireExpectedRows(request, export.scan());
     export
         .scan()
         .files()
         .filter(file -> file.key().contains("#") || file.key().contains("?"))
-        .forEach(file -> warnings.add(WarningCode.RESERVED_CHARACTER_IN_PATH, file));
+        .forEach(file -> findings.add(Rule.RESERVED_CHARACTER_IN_PATH, file));
     boolean touchesRows =
         !export.partitions().isEmpty() && (current.exists() || !export.scan().isEmpty());
     boolean creates = !current.exists() || current.history().isCreating(request.export());
@@ -59,11 +62,11 @@ public final class Planner {
             .under(request.settingsDigest())
             .begin(request.export(), request.mode(), touchesRows, creates);
     ColumnPlan columns =
-        new ColumnPlanner(request, format, current, export, warnings).plan(history);
+        new ColumnPlanner(request, format, current, export, findings).plan(history);
     TableState state =
         new TableState(
             format.name(),
-            source(request, current),
+            new TableOwner(source(request, current), route(request.settings())),
             history,
             columns.state(),
             null,
@@ -88,6 +91,13 @@ public final class Planner {
           changes.add(new PartitionChange(values, exported, current.ordering(request, stored)));
         });
     return changes;
+  }
+
+  private static TableOwner.@Nullable RouteName route(Settings settings) {
+    RouteArea route = settings.route();
+    return route == null
+        ? null
+        : new TableOwner.RouteName(requireNonNull(settings.config()), route.name());
   }
 
   /** An export that names no source database keeps the one in the table's state. */

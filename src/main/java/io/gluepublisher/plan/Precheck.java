@@ -1,18 +1,23 @@
 package io.gluepublisher.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.gluepublisher.catalog.BasicStatistics;
 import io.gluepublisher.catalog.CatalogTable;
 import io.gluepublisher.config.Settings;
 import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.export.Export;
+import io.gluepublisher.export.PathDates;
 import io.gluepublisher.report.Outcome;
 import io.gluepublisher.report.TableResult;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.state.ExportHistory;
+import io.gluepublisher.state.PublishedTable;
 import io.gluepublisher.state.StateCodec;
 import io.gluepublisher.state.TableState;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** What the catalog alone says of an export, before any file is read. */
@@ -63,16 +68,37 @@ public sealed interface Precheck permits Precheck.Done, CurrentTable {
     Ownership.requireUpdatable(table, format);
     if (!settings.reset()) {
       Ownership.requireAllowedSource(table, request.allowed());
+      if (!isReplay && !history.isUnfinished(export)) {
+        requireNoOldRun(request, new PublishedTable(request.name(), table, state));
+      }
     }
     return CurrentTable.of(
         table, resets ? state.withHistory(history.resetTo(export)) : state, true, isReplay);
+  }
+
+  /** An old night that is run again is stored last, and only its path shows that it is old. */
+  private static void requireNoOldRun(TableRequest request, PublishedTable table) {
+    Export export = request.export();
+    String newest = table.manifest();
+    boolean isStoredLater =
+        export.time().isAfter(requireNonNullElse(table.exportedAt(), Instant.MIN));
+    if (request.isOverwrite()
+        && !export.claims(Export.Claim.TIME)
+        && isStoredLater
+        && newest != null
+        && PathDates.isEarlierRun(export.uri().toString(), newest)) {
+      throw ErrorCode.OLD_EXPORT_REFUSED.reject(
+          "%s was stored after %s, which the table shows, but its path has the earlier date. Give it a manifest with exported_at or, to replace the newer rows, publish it with reset.",
+          export.uri(), newest);
+    }
   }
 
   private static CurrentTable takenOver(
       TableRequest request, CatalogTable table, TableState initial, FormatRules format) {
     Ownership.requireUpdatable(table, format);
     if (format.pointsAtFolders()) {
-      Ownership.requirePlainParquet(table, request.allowed());
+      Ownership.requirePlainParquet(table);
+      Ownership.requireSameFiles(table, request);
     }
     // A new epoch voids any partition watermarks from before the table's state was removed.
     int hash = Export.hash(request.export().identity() + table.version()).hashCode();
@@ -89,10 +115,10 @@ public sealed interface Precheck permits Precheck.Done, CurrentTable {
         outcome == Outcome.UNCHANGED
             && request.isOverwrite()
             && !state.history().isLate(request.export());
-    Warnings warnings = new Warnings();
-    CommitPlanner.warnOfUnfinished(state.history(), warnings);
+    Findings findings = new Findings();
+    CommitPlanner.warnOfUnfinished(state.history(), findings);
     if (state.history().isRolledBack(request.export())) {
-      warnings.add(WarningCode.ROLLED_BACK, request.export().uri());
+      findings.add(Rule.ROLLED_BACK, request.export().uri());
     }
     return new Done(
         new TableResult(
@@ -105,6 +131,6 @@ public sealed interface Precheck permits Precheck.Done, CurrentTable {
                 outcome == Outcome.STALE ? table.parameters().get(StateCodec.MANIFEST) : null),
             BasicStatistics.in(table.parameters()).filter(unused -> isWholeTable).orElse(null),
             TableResult.Changes.NONE,
-            warnings.texts(request.settings().warnings())));
+            findings.texts(request.settings().rules())));
   }
 }

@@ -9,9 +9,10 @@ import io.gluepublisher.catalog.GlueLimits;
 import io.gluepublisher.catalog.TableDefinition;
 import io.gluepublisher.export.DeclaredColumn;
 import io.gluepublisher.export.TableAnnotations;
-import io.gluepublisher.warning.ReadPath;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
+import io.gluepublisher.rules.Cure;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.ReadPath;
+import io.gluepublisher.rules.Rule;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,14 +27,14 @@ import org.jspecify.annotations.Nullable;
 public final class TableDefinitionBuilder {
   private static final String PRIMARY_KEY = "primary_key";
   private static final String SOURCE_TYPE = "source_type";
-  static final String REBASE_MODE = "datetimeRebaseMode";
+
   private static final String PARTITION_FILTERING = "partition_filtering.enabled";
 
   private final TablePlan plan;
   private final TableDefinition current;
   private final TableAnnotations annotations;
   private final @Nullable List<String> primaryKey;
-  private final Warnings warnings;
+  private final Findings findings;
 
   /** A late export only fills gaps: the newer one's values stay. */
   private final boolean isNewest;
@@ -41,9 +42,9 @@ public final class TableDefinitionBuilder {
   private final Map<String, CatalogColumn> currentColumns = new HashMap<>();
   private final Map<String, DeclaredColumn> declaredColumns = new HashMap<>();
 
-  public TableDefinitionBuilder(TablePlan plan, Warnings warnings) {
+  public TableDefinitionBuilder(TablePlan plan, Findings findings) {
     this.plan = plan;
-    this.warnings = warnings;
+    this.findings = findings;
     current = plan.current().definition();
     annotations = plan.request().table().annotations();
     isNewest = !plan.isLate();
@@ -63,8 +64,13 @@ public final class TableDefinitionBuilder {
             entry.location(),
             entry.format(),
             plan.codec());
-    if (entry.readPath() == ReadPath.HIVE) {
-      storage = withRebaseMode(storage);
+    if (plan.format().readPath() == ReadPath.HIVE) {
+      for (Cure cure : findings.cures(ReadPath.HIVE)) {
+        storage =
+            storage.withSerdeParameter(
+                cure.property(),
+                storage.serdeParameters().getOrDefault(cure.property(), cure.value()));
+      }
     }
     return new TableDefinition(
         description(),
@@ -74,25 +80,10 @@ public final class TableDefinitionBuilder {
         parameters(entry, indexes));
   }
 
-  /**
-   * Spark refuses early dates from other writers unless it is told their calendar, which Parquet
-   * defines as the Gregorian one. A person's own value stays.
-   */
-  private CatalogStorage withRebaseMode(CatalogStorage storage) {
-    if (!warnings.codes().contains(WarningCode.EARLY_DATE)
-        || !storage
-            .serdeParameters()
-            .getOrDefault(REBASE_MODE, "CORRECTED")
-            .equalsIgnoreCase("CORRECTED")) {
-      return storage;
-    }
-    return storage.withSerdeParameter(REBASE_MODE, "CORRECTED");
-  }
-
   public @Nullable String description() {
     String given = annotations.description();
     if (given != null && given.length() > GlueLimits.MAX_DESCRIPTION) {
-      warnings.add(WarningCode.TEXT_TRUNCATED, "the table's description");
+      findings.add(Rule.TEXT_TRUNCATED, "the table's description");
     }
     return chosen(given == null ? null : GlueLimits.description(given), current.description());
   }
@@ -118,7 +109,7 @@ public final class TableDefinitionBuilder {
       }
       comment = declared.comment() == null ? null : GlueLimits.comment(declared.comment());
       if (!Objects.equals(comment, declared.comment())) {
-        warnings.add(WarningCode.TEXT_TRUNCATED, column.name());
+        findings.add(Rule.TEXT_TRUNCATED, column.name());
       }
     }
 
@@ -137,7 +128,7 @@ public final class TableDefinitionBuilder {
   private CatalogColumn asPartitionKey(CatalogColumn key) {
     DeclaredColumn declared = declaredColumns.get(key.name());
     if (declared != null && !Set.of(SOURCE_TYPE).containsAll(declared.parameters().keySet())) {
-      warnings.add(WarningCode.KEY_PARAMETERS_LEFT_OUT, key.name());
+      findings.add(Rule.KEY_PARAMETERS_LEFT_OUT, key.name());
     }
     return new CatalogColumn(key.name(), key.type(), key.comment(), Map.of());
   }
@@ -173,7 +164,7 @@ public final class TableDefinitionBuilder {
       String name = given.getKey();
       String value = given.getValue();
       if (BasicStatistics.NAMES.contains(name) || !own.getOrDefault(name, value).equals(value)) {
-        warnings.add(WarningCode.PARAMETER_COMPUTED, name);
+        findings.add(Rule.PARAMETER_COMPUTED, name);
       } else if (isNewest || !parameters.containsKey(name)) {
         parameters.put(name, value);
       }
@@ -185,11 +176,11 @@ public final class TableDefinitionBuilder {
   private void warnOfUnknownColumns() {
     Set<String> unknown = new HashSet<>(declaredColumns.keySet());
     unknown.addAll(requireNonNullElse(annotations.primaryKey(), List.of()));
-    unknown.removeIf(plan.request()::excludesColumn);
+    unknown.removeIf(plan.request().exclusions()::excludes);
     plan.columns().table().names().forEach(unknown::remove);
     plan.export().keys().names().forEach(unknown::remove);
     for (String name : unknown) {
-      warnings.add(WarningCode.COLUMN_NOT_IN_FILES, name);
+      findings.add(Rule.COLUMN_NOT_IN_FILES, name);
     }
   }
 

@@ -39,6 +39,8 @@ final class ExportRun {
   private final List<TableSelector.Selected> own;
   private final GlueDatabases databases;
   private final SharedLocations sharedLocations;
+  private final EarlierCopies earlierCopies;
+  private final List<TableName> names;
   private final Map<TableName, ObjectListing> listings = new ConcurrentHashMap<>();
 
   ExportRun(PublishContext context, Progress progress, Export export) {
@@ -51,6 +53,8 @@ final class ExportRun {
     this.own = TableSelector.inShard(all, settings);
     this.databases = new GlueDatabases(context.glue());
     this.sharedLocations = new SharedLocations(requestsOf(all), databases);
+    this.earlierCopies = new EarlierCopies(context);
+    this.names = requestsOf(all).stream().map(TableRequest::name).toList();
   }
 
   private static List<TableRequest> requestsOf(List<TableSelector.Selected> tables) {
@@ -62,7 +66,9 @@ final class ExportRun {
     progress.started(requests.size());
     List<Report> parts =
         new ArrayList<>(
-            Stream.concat(export.ignored().stream(), TableSelector.slips(export, settings).stream())
+            Stream.concat(
+                    export.ignored().stream(),
+                    TableSelector.slips(export, settings, names).stream())
                 .map(Report::of)
                 .map(this::reported)
                 .toList());
@@ -113,7 +119,10 @@ final class ExportRun {
         selected,
         scans,
         selected.names().stream()
-            .map(request -> new TablePublisher(context, databases, sharedLocations, scans, request))
+            .map(
+                request ->
+                    new TablePublisher(
+                        context, databases, sharedLocations, earlierCopies, scans, request))
             .toList());
   }
 

@@ -16,7 +16,6 @@ import io.gluepublisher.operate.Status;
 import io.gluepublisher.operate.StatusReport;
 import io.gluepublisher.operate.TableFinder;
 import io.gluepublisher.operate.TableGlob;
-import io.gluepublisher.operate.TableStatus;
 import io.gluepublisher.report.Progress;
 import io.gluepublisher.report.Report;
 import io.gluepublisher.state.PublishedTable;
@@ -41,9 +40,9 @@ public record Maintenance(PublishContext context, Progress progress) {
    * What was done.
    *
    * @param report the scans' results, and every fault
-   * @param overdue null if there are no routes, or a fault has hidden all their tables
+   * @param status null if there are no routes, or a fault has hidden all their tables
    */
-  public record Result(Report report, PruneReport pruned, @Nullable Long overdue) {}
+  public record Result(Report report, PruneReport pruned, @Nullable StatusReport status) {}
 
   public Result run() {
     Routes routes = context.routes().orElse(null);
@@ -68,18 +67,15 @@ public record Maintenance(PublishContext context, Progress progress) {
             context.until(context.deadline().share(PRUNE_PERCENT)),
             where(valid, settings -> settings.keepExports() != null || settings.pruneMissing()));
     StatusReport status =
-        new Status(context)
-            .run(tablesOf(context, where(valid, settings -> settings.maxAge().isPresent())));
+        new Status(context, table -> HeldBackTables.isRefused(table, scanned))
+            .run(tablesOf(context, valid));
     faults.addAll(pruned.errors());
     faults.addAll(status.errors());
     Report failed = new Report(List.of(), List.of(), faults);
     progress.ended(failed);
     // A count of 0 would end an alarm.
     boolean isUnknown = status.tables().isEmpty() && (hasSlips || !status.errors().isEmpty());
-    return new Result(
-        Report.of(List.of(scanned, failed)),
-        pruned,
-        isUnknown ? null : status.count(TableStatus.Problem.OVERDUE));
+    return new Result(Report.of(List.of(scanned, failed)), pruned, isUnknown ? null : status);
   }
 
   private List<Route> where(List<Route> routes, Predicate<Settings> test) {

@@ -13,11 +13,11 @@ import io.gluepublisher.export.TableContents;
 import io.gluepublisher.format.TableFormats;
 import io.gluepublisher.plan.CurrentTable;
 import io.gluepublisher.plan.Precheck;
+import io.gluepublisher.rules.Findings;
 import io.gluepublisher.scan.FooterStore;
 import io.gluepublisher.scan.ScanOptions;
 import io.gluepublisher.scan.TableScanner;
 import io.gluepublisher.state.PublishedTable;
-import io.gluepublisher.warning.Warnings;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -134,7 +134,8 @@ public final class SharedScan {
           .ifPresent(published -> TablePublisher.requireSameRoute(context, request, published));
       if (Precheck.of(request, table, TableFormats.of(request, table))
           instanceof CurrentTable current) {
-        return Optional.of(new Pending(request, current));
+        return Optional.of(
+            new Pending(request.remembering(current.state().columns().excluded()), current));
       }
     }
     return Optional.empty();
@@ -154,7 +155,7 @@ public final class SharedScan {
     FooterStore footers = new FooterStore(context, request, false);
     try {
       new TableScanner(
-              context, request, options, current.history().latest(), footers, new Warnings())
+              context, request, options, current.history().latest(), footers, new Findings())
           .readShare(context.settings().shard());
     } finally {
       footers.saveProgress();

@@ -2,9 +2,11 @@ package io.gluepublisher.publish;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.gluepublisher.aws.glue.GlueDatabases;
 import io.gluepublisher.aws.glue.GlueIndexes;
+import io.gluepublisher.catalog.CatalogColumn;
 import io.gluepublisher.catalog.CatalogIndex;
 import io.gluepublisher.catalog.CatalogTable;
 import io.gluepublisher.catalog.GlueLimits;
@@ -15,6 +17,7 @@ import io.gluepublisher.commit.EventOutbox;
 import io.gluepublisher.commit.HistoryWriter;
 import io.gluepublisher.commit.TableCommitter;
 import io.gluepublisher.commit.TableLease;
+import io.gluepublisher.config.ColumnExclusions;
 import io.gluepublisher.config.NameToken;
 import io.gluepublisher.config.Route;
 import io.gluepublisher.context.PublishContext;
@@ -23,6 +26,8 @@ import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.export.SourceTable;
+import io.gluepublisher.format.FileProblem;
+import io.gluepublisher.format.FolderListings;
 import io.gluepublisher.format.OpenTable;
 import io.gluepublisher.format.TableFormat;
 import io.gluepublisher.format.TableFormats;
@@ -32,23 +37,28 @@ import io.gluepublisher.plan.CommitPlan;
 import io.gluepublisher.plan.CommitPlanner;
 import io.gluepublisher.plan.CurrentTable;
 import io.gluepublisher.plan.FormatPlan;
+import io.gluepublisher.plan.Gates;
 import io.gluepublisher.plan.IndexChanges;
+import io.gluepublisher.plan.PartitionChange;
 import io.gluepublisher.plan.PartitionedScan;
 import io.gluepublisher.plan.Planner;
 import io.gluepublisher.plan.Precheck;
+import io.gluepublisher.plan.RenameCheck;
 import io.gluepublisher.plan.TablePlan;
 import io.gluepublisher.plan.TableWrite;
 import io.gluepublisher.report.Outcome;
 import io.gluepublisher.report.TableResult;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.scan.TableScan;
+import io.gluepublisher.schema.Type;
 import io.gluepublisher.state.PublishedTable;
 import io.gluepublisher.storage.RouteArea;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -66,10 +76,17 @@ final class TablePublisher {
   private final PublishContext context;
   private final GlueDatabases databases;
   private final SharedLocations sharedLocations;
-  private final TableRequest request;
+  private final EarlierCopies earlierCopies;
+
+  /** With the exclusions of the table as it was last read. */
+  private TableRequest request;
+
+  /** The columns of the table that a new one follows. */
+  private Type.@Nullable Struct earlierColumns;
+
   private final TableLease lease;
   private final TableCommitter committer;
-  private final Warnings warnings = new Warnings();
+  private final Findings findings = new Findings();
   private final TableScans scans;
 
   /** For each failed commit, deletes its uploads that the table does not refer to. */
@@ -81,8 +98,10 @@ final class TablePublisher {
       PublishContext context,
       GlueDatabases databases,
       SharedLocations sharedLocations,
+      EarlierCopies earlierCopies,
       TableScans scans,
       TableRequest request) {
+    this.earlierCopies = earlierCopies;
     this.scans = scans;
     this.context = context;
     this.databases = databases;
@@ -108,10 +127,10 @@ final class TablePublisher {
   private TableResult run(boolean dryRun) {
     GlueLimits.check(request.name());
     if (!LegalNames.isAscii(request.name().toString())) {
-      warnings.add(WarningCode.NON_ASCII_NAME, request.name());
+      findings.add(Rule.NON_ASCII_NAME, request.name());
     }
     if (request.isDated() && !request.isOverwrite()) {
-      warnings.add(WarningCode.PARTIAL_DATED_COPY, request.name());
+      findings.add(Rule.PARTIAL_DATED_COPY, request.name());
     }
     SourceTable source = request.table().source();
     warnOfSpaces(NameToken.DATABASE, source.database());
@@ -129,7 +148,7 @@ final class TablePublisher {
     if (name != null
         && OUTER_SPACE.matcher(name).find()
         && request.settings().names().uses(token)) {
-      warnings.add(WarningCode.SPACES_AROUND_NAME, "'" + name + "'");
+      findings.add(Rule.SPACES_AROUND_NAME, "'" + name + "'");
     }
   }
 
@@ -162,12 +181,23 @@ final class TablePublisher {
         return requireNonNullElse(firstWritten, done.result());
       }
       CurrentTable current = (CurrentTable) precheck;
+      published.ifPresent(this::requireRoutesFile);
+      Optional<PublishedTable> earlier = table == null ? earlierCopies.of(request) : published;
+      request =
+          request.remembering(
+              earlier
+                  .map(found -> found.state().columns().excluded())
+                  .orElse(ColumnExclusions.Remembered.NONE));
+      earlierColumns =
+          earlier
+              .map(found -> CatalogColumn.toStruct(found.definition().storage().columns()))
+              .orElse(null);
       if (table != null && table.version().isEmpty() && reads == 0) {
         // GetTables may leave out the VersionId that a write needs.
         continue;
       }
       if (request.settings().dryRun() && databases.isHidden(request.name())) {
-        warnings.add(WarningCode.HIDDEN_BY_LAKE_FORMATION, request.name());
+        findings.add(Rule.HIDDEN_BY_LAKE_FORMATION, request.name());
       }
       if (table != null && !dryRun && lease.blocking(table).isPresent()) {
         lease.await();
@@ -190,6 +220,12 @@ final class TablePublisher {
     throw TableCommitter.keepsChanging();
   }
 
+  private void requireRoutesFile(PublishedTable table) {
+    if (!request.settings().reset()) {
+      context.requireRoutesFileOf(table);
+    }
+  }
+
   /** No setting lets one team's export replace another's table. */
   static void requireSameRoute(PublishContext context, TableRequest request, PublishedTable table) {
     RouteArea own = request.settings().route();
@@ -206,7 +242,7 @@ final class TablePublisher {
   private @Nullable Attempt planUnlessChanged(CurrentTable current) {
     TableFormats.Choice choice =
         TableFormats.choose(
-            request, current, options -> scans.of(request, options, current, warnings), warnings);
+            request, current, options -> scans.of(request, options, current, findings), findings);
     try {
       return plan(choice.format(), current, choice.scan());
     } catch (ExportRejectedException e) {
@@ -220,23 +256,23 @@ final class TablePublisher {
   }
 
   private Attempt plan(TableFormat format, CurrentTable inGlue, TableScan scan) {
-    OpenTable table = format.open(context, request, inGlue, warnings);
+    OpenTable table = format.open(context, request, inGlue, findings);
     CurrentTable current = inGlue.withSchema(table.schema());
-    PartitionedScan export = PartitionedScan.of(request, format, current, scan, warnings);
+    PartitionedScan export = PartitionedScan.of(request, format, current, scan, findings);
     current = current.withWatermarks(table.readWatermarks(export));
-    export.requireNoNullAsText(request, current.watermarks()::containsKey);
+    export.requireOneReading(request, current.watermarks()::containsKey);
     if (!current.exists()) {
       sharedLocations
           .readersOf(request, scan)
-          .forEach(
-              other -> warnings.add(WarningCode.LOCATION_SHARED, scan.root(), other.toString()));
+          .forEach(other -> findings.add(Rule.LOCATION_SHARED, scan.root(), other.toString()));
     }
-    TablePlan plan = Planner.plan(request, format, current, export, warnings).orElse(null);
+    TablePlan plan = Planner.plan(request, format, current, export, findings).orElse(null);
     if (plan == null) {
       CatalogTable stale = requireNonNull(current.table());
       return new Attempt(
           Precheck.done(request, stale, current.state(), Outcome.STALE).result(), null);
     }
+    RenameCheck.requireNone(plan, current.exists() ? current.columns() : earlierColumns);
     FormatPlan staged = table.stage(plan);
     List<CatalogIndex> indexes =
         IndexChanges.needsCurrent(plan)
@@ -244,24 +280,50 @@ final class TablePublisher {
             : List.of();
     List<S3Uri> folders =
         AdditionalLocations.needsCurrentFolders(plan) ? table.currentFolders() : List.of();
-    CommitPlan commit = CommitPlanner.plan(plan, staged, indexes, folders, warnings);
+    Gates gates =
+        new Gates(
+            plan,
+            () -> hasLostReplacedFiles(plan),
+            () -> TableFormats.alternatives(plan),
+            findings);
+    CommitPlan commit = CommitPlanner.plan(plan, staged, indexes, folders, gates);
     return new Attempt(
         commit.result(),
         commit.write() == null ? null : new Writes(table, plan, staged, commit.write()));
+  }
+
+  private boolean hasLostReplacedFiles(TablePlan plan) {
+    CurrentTable current = plan.current();
+    PublishedTable table =
+        new PublishedTable(request.name(), requireNonNull(current.table()), current.state());
+    Set<List<String>> replaced =
+        plan.partitions().stream().map(PartitionChange::canonicalValues).collect(toSet());
+    return TableFormats.verify(context, table, new FolderListings()).problems().stream()
+        .filter(
+            problem ->
+                problem.kind() == FileProblem.Kind.MISSING
+                    || problem.kind() == FileProblem.Kind.REWRITTEN)
+        .anyMatch(
+            problem ->
+                request.isOverwrite()
+                    || problem.values().isEmpty()
+                    || plan.export()
+                        .canonical(problem.values())
+                        .filter(replaced::contains)
+                        .isPresent());
   }
 
   /** Null if another run has changed the table since it was read. */
   private @Nullable TableResult commit(Writes writes, TableResult planned) {
     HistoryWriter history = new HistoryWriter(context, writes.plan, writes.staged);
     TableWrite write = history.addTo(writes.write, planned);
-    Warnings late = new Warnings();
+    Findings late = new Findings();
     history
         .refusal()
         .ifPresent(
             fault ->
-                late.add(
-                    WarningCode.UNDO_NOT_KEPT, request.name(), String.valueOf(fault.getMessage())));
-    TableResult result = planned.withWarnings(late.texts(request.settings().warnings()));
+                late.add(Rule.UNDO_NOT_KEPT, request.name(), String.valueOf(fault.getMessage())));
+    TableResult result = planned.withWarnings(late.texts(request.settings().rules()));
     hasPendingEvents |= result.outcome().isChange();
     try {
       write =

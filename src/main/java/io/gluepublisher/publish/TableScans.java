@@ -1,30 +1,26 @@
 package io.gluepublisher.publish;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.gluepublisher.aws.s3.ObjectListing;
+import io.gluepublisher.config.SourceFilter;
 import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.export.IgnoredObject;
-import io.gluepublisher.parquet.ParquetType;
 import io.gluepublisher.plan.CurrentTable;
+import io.gluepublisher.rules.Findings;
 import io.gluepublisher.scan.FooterStore;
 import io.gluepublisher.scan.ScanOptions;
 import io.gluepublisher.scan.TableScan;
 import io.gluepublisher.scan.TableScanner;
 import io.gluepublisher.state.StateCodec;
-import io.gluepublisher.warning.Warnings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The scans of one table of an export, kept for further attempts and for its second name. */
 final class TableScans {
-  private record Scanned(TableScan scan, Warnings warnings) {}
+  private record Scanned(TableScan scan, Findings findings) {}
 
   private final PublishContext context;
   private final Map<ScanOptions, Scanned> byOptions = new HashMap<>();
@@ -40,7 +36,7 @@ final class TableScans {
   }
 
   /** The scan, with its warnings added to the table's. */
-  TableScan of(TableRequest request, ScanOptions options, CurrentTable current, Warnings warnings) {
+  TableScan of(TableRequest request, ScanOptions options, CurrentTable current, Findings findings) {
     if (footers == null) {
       boolean isRepublished =
           !current.isReplay()
@@ -56,7 +52,7 @@ final class TableScans {
         byOptions.computeIfAbsent(
             options,
             unused -> {
-              Warnings own = new Warnings();
+              Findings own = new Findings();
               return new Scanned(
                   new TableScanner(
                           context, request, options, current.history().latest(), store, own)
@@ -65,7 +61,7 @@ final class TableScans {
                   own);
             });
     begun = null;
-    warnings.addAll(scanned.warnings);
+    findings.addAll(scanned.findings);
     return scanned.scan;
   }
 
@@ -88,21 +84,19 @@ final class TableScans {
         .filter(scan -> !scan.isEmpty())
         .limit(1)
         .flatMap(
-            scan -> {
-              Set<String> columns =
-                  scan.schemas().stream()
-                      .flatMap(sample -> sample.schema().members().stream())
-                      .map(ParquetType.Member::name)
-                      .collect(toSet());
-              return request
-                  .settings()
-                  .filter()
-                  .unmatchedIn(
-                      request.table().source(),
-                      Stream.concat(columns.stream(), scan.keys().stream()).toList())
-                  .stream();
-            })
-        .map(reason -> new IgnoredObject(request.export().uri(), reason))
+            scan ->
+                request.exclusions().namedInSettings().stream()
+                    .filter(
+                        path ->
+                            scan.schemas().stream()
+                                .flatMap(file -> file.schema().paths())
+                                .noneMatch(path::equals)))
+        .map(
+            path ->
+                new IgnoredObject(
+                    request.export().uri(),
+                    "exclude_columns has '%s.%s', which is no schema.table.column of this export"
+                        .formatted(SourceFilter.nameOf(request.table().source()), path)))
         .toList();
   }
 }

@@ -3,6 +3,7 @@ package io.gluepublisher.publish;
 import static java.util.Objects.requireNonNullElse;
 
 import io.gluepublisher.catalog.TableName;
+import io.gluepublisher.config.ColumnExclusions;
 import io.gluepublisher.config.NameToken;
 import io.gluepublisher.config.Settings;
 import io.gluepublisher.context.TableRequest;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Picks an export's tables and names them. A fault here fails the export before any write. */
 final class TableSelector {
@@ -54,14 +56,25 @@ final class TableSelector {
       }
       Map<NameToken, String> tokens = tokensOf(export, table, settings);
       Export own = export.forTable(table);
-      List<TableRequest> names = new ArrayList<>();
-      settings
-          .names()
-          .resolveLatest(tokens)
-          .ifPresent(
-              name -> names.add(new TableRequest(name, own, table, settings, allowed, true)));
-      names.add(
-          new TableRequest(settings.names().resolve(tokens), own, table, settings, allowed, false));
+      List<TableName> all =
+          Stream.concat(
+                  settings.names().resolveLatest(tokens).stream(),
+                  Stream.of(settings.names().resolve(tokens)))
+              .toList();
+      // A caller's own name patterns must not slip past a route's exclude_columns.
+      ColumnExclusions exclusions =
+          settings
+              .filter()
+              .exclusionsOf(
+                  table.source(),
+                  Stream.of(settings.names(), settings.routeNames())
+                      .distinct()
+                      .flatMap(patterns -> patterns.resolveAll(tokens).stream())
+                      .toList());
+      List<TableRequest> names =
+          all.stream()
+              .map(name -> new TableRequest(name, own, table, settings, allowed, all, exclusions))
+              .toList();
       for (TableRequest request : names) {
         ExportTable other = byName.put(request.name(), table);
         if (other != null) {
@@ -108,7 +121,7 @@ final class TableSelector {
   }
 
   /** What the filters leave unmatched. The first shard reports it for all. */
-  static List<IgnoredObject> slips(Export export, Settings settings) {
+  static List<IgnoredObject> slips(Export export, Settings settings, List<TableName> inGlue) {
     List<SourceTable> sources = export.tables().stream().map(ExportTable::source).toList();
     List<String> reasons = new ArrayList<>();
     if (sources.stream().noneMatch(settings::selects)) {
@@ -118,7 +131,7 @@ final class TableSelector {
               : "source_schema_name, include and exclude leave none of its tables");
     }
     if (settings.shard().index() == 0) {
-      reasons.addAll(settings.filter().unmatchedAmong(sources));
+      reasons.addAll(settings.filter().unmatchedAmong(sources, inGlue));
     }
     return reasons.stream().map(reason -> new IgnoredObject(export.uri(), reason)).toList();
   }

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** The Lambda log: a JSON line for each table, ignored object and error, and one of metrics. */
 public record JsonLog(PrintStream out, String requestId, boolean dryRun) implements Progress {
@@ -56,9 +57,18 @@ public record JsonLog(PrintStream out, String requestId, boolean dryRun) impleme
     metrics("metrics", counts, function, now);
   }
 
-  /** Writes the count of {@code maintain} as a metric. */
-  public void overdue(long tables, String function, Instant now) {
-    metrics("status", Map.of("TablesOverdue", tables), function, now);
+  /** Writes the counts of {@code maintain} as metrics. */
+  public void status(long overdue, long withProblems, String function, Instant now) {
+    metrics(
+        "status",
+        new TreeMap<>(Map.of("TablesOverdue", overdue, "TablesWithProblems", withProblems)),
+        function,
+        now);
+  }
+
+  /** Writes the status of a table in which {@code maintain} has found a problem. */
+  public void problem(ObjectNode fields) {
+    out.println(Json.text(line("WARN", "problem").setAll(fields)));
   }
 
   /** Writes one table or database that {@code maintain} has pruned. */

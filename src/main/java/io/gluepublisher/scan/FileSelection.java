@@ -5,10 +5,10 @@ import io.gluepublisher.error.SafeText;
 import io.gluepublisher.export.ExportTable;
 import io.gluepublisher.export.FileRole;
 import io.gluepublisher.parquet.ParquetProbe;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.storage.AllowedLocations;
 import io.gluepublisher.storage.S3Uri;
 import io.gluepublisher.storage.StoredObject;
-import io.gluepublisher.warning.WarningCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,18 +30,18 @@ public record FileSelection(List<StoredObject> data, List<LeftOut> leftOut) {
    *
    * @param warning null only if it is known to have no rows of this table
    */
-  public record LeftOut(StoredObject object, @Nullable WarningCode warning, String why) {
+  public record LeftOut(StoredObject object, @Nullable Rule warning, String why) {
     StrayFile.Reason strayReason() {
-      if (warning == WarningCode.UNCOMMITTED_FILE) {
+      if (warning == Rule.UNCOMMITTED_FILE) {
         return StrayFile.Reason.UNCOMMITTED;
       }
-      return warning == null ? StrayFile.Reason.RULED_OUT : StrayFile.Reason.UNLISTED;
+      return warning == null || warning == Rule.HIDDEN_FILE
+          ? StrayFile.Reason.RULED_OUT
+          : StrayFile.Reason.UNLISTED;
     }
 
     public String reason() {
-      return warning == WarningCode.HIDDEN_FILE
-          ? "engines skip a name that starts with _ or a dot"
-          : why;
+      return warning == Rule.HIDDEN_FILE ? "engines skip a name that starts with _ or a dot" : why;
     }
   }
 
@@ -75,15 +75,14 @@ public record FileSelection(List<StoredObject> data, List<LeftOut> leftOut) {
       } else if (role == FileRole.NO_DATA || role == FileRole.COMMIT_LOG) {
         leftOut.add(new LeftOut(object, null, "a writer's working file"));
       } else if (role == FileRole.HIDDEN) {
-        unknown.add(new LeftOut(object, WarningCode.HIDDEN_FILE, ""));
+        unknown.add(new LeftOut(object, Rule.HIDDEN_FILE, ""));
       } else if (n < own.size()) {
         candidates.add(object);
       } else if (table.isNamedByFile()) {
         leftOut.add(new LeftOut(object, null, "path_pattern names this table by one file"));
       } else {
         unknown.add(
-            new LeftOut(
-                object, WarningCode.FILE_NOT_PUBLISHED, "its path does not make it this table's"));
+            new LeftOut(object, Rule.FILE_NOT_PUBLISHED, "its path does not make it this table's"));
       }
     }
     Set<StoredObject> parquet =
@@ -104,7 +103,7 @@ public record FileSelection(List<StoredObject> data, List<LeftOut> leftOut) {
       if (reason == null) {
         data.add(file);
       } else {
-        leftOut.add(new LeftOut(file, WarningCode.UNCOMMITTED_FILE, reason));
+        leftOut.add(new LeftOut(file, Rule.UNCOMMITTED_FILE, reason));
       }
     }
     return new FileSelection(data, leftOut);

@@ -94,14 +94,15 @@ public final class FooterStore {
   public FooterStore(PublishContext context, TableRequest request, boolean isRepublished) {
     this.context = context;
     this.request = request;
-    this.schemas = new FileSchemas(request::excludesColumn);
+    this.schemas = new FileSchemas(request.exclusions()::excludes);
     this.reader = new FooterReader(context.storage(), schemas);
-    this.codec = new FooterCodec(schemas, String.valueOf(request.settingsDigest()));
-    this.folder =
-        request
-            .metadataFolders()
-            .map(folders -> folders.privateFolder().child("footers/"))
-            .orElse(null);
+    this.codec =
+        new FooterCodec(
+            schemas,
+            request.settingsDigest()
+                + " "
+                + Export.hash(request.exclusions().onlyRemembered().toString()));
+    this.folder = request.metadataFolders().map(folders -> folders.footersFolder()).orElse(null);
     this.scope =
         Export.hash(
                 (request.isOverwrite() ? request.table().location() : request.export().uri())

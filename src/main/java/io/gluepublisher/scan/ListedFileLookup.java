@@ -10,7 +10,6 @@ import io.gluepublisher.export.ExportTable;
 import io.gluepublisher.export.WriteMode;
 import io.gluepublisher.storage.S3Uri;
 import io.gluepublisher.storage.StoredObject;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.NavigableSet;
@@ -83,12 +82,6 @@ final class ListedFileLookup {
           .filter(request.allowed()::allows)
           .ifPresent(folders::add);
     }
-    List<S3Uri> outermost = new ArrayList<>();
-    for (S3Uri folder : folders) {
-      if (outermost.isEmpty() || !outermost.get(outermost.size() - 1).contains(folder)) {
-        outermost.add(folder);
-      }
-    }
-    return outermost;
+    return S3Uri.outermost(folders);
   }
 }

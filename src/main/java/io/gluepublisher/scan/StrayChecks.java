@@ -1,13 +1,11 @@
 package io.gluepublisher.scan;
 
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.toSet;
 
 import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.export.ExportVersion;
-import io.gluepublisher.export.FileRole;
 import io.gluepublisher.parquet.Footer;
 import io.gluepublisher.parquet.FooterParts;
 import io.gluepublisher.parquet.FooterReader;
@@ -15,7 +13,6 @@ import io.gluepublisher.parquet.NotParquetException;
 import io.gluepublisher.storage.S3Uri;
 import io.gluepublisher.storage.StoredObject;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -92,17 +89,6 @@ record StrayChecks(
       // A file that cannot be read may have rows, so it stays a stray.
     }
     return !found.isStray(object.uri());
-  }
-
-  /** The hidden files that Spark reads all the same. */
-  List<S3Uri> hiddenButRead(FileLayout layout) {
-    Set<S3Uri> locations = locationsOf(layout).collect(toSet());
-    return found.strays().stream()
-        .map(StrayFile::object)
-        .filter(object -> object.size() > 0 && !object.uri().isFolder())
-        .map(StoredObject::uri)
-        .filter(uri -> FileRole.isUnderscoreKey(uri.name()) && locations.contains(uri.parent()))
-        .toList();
   }
 
   private Stream<S3Uri> locationsOf(FileLayout layout) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param root the folder that the table as a whole points at
  * @param partitions for a table with no files, one that is empty and has no values
- * @param schemas the first file with each distinct schema and codec
+ * @param schemas the first file with each distinct schema and traits
  * @param codec that of most files; null if none has a row group
  * @param strays all that the listings found, between the partitions' folders too
  */

@@ -1,5 +1,8 @@
 package io.gluepublisher.scan;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import io.gluepublisher.aws.s3.ObjectListing;
 import io.gluepublisher.config.NameToken;
 import io.gluepublisher.config.PatternProposals;
@@ -10,6 +13,7 @@ import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.SafeText;
 import io.gluepublisher.export.DateFolders;
+import io.gluepublisher.export.DeclaredKey;
 import io.gluepublisher.export.ExportOrder;
 import io.gluepublisher.export.ExportTable;
 import io.gluepublisher.export.ExportVersion;
@@ -17,20 +21,24 @@ import io.gluepublisher.export.FileRole;
 import io.gluepublisher.export.MissingFileGrace;
 import io.gluepublisher.export.TableContents;
 import io.gluepublisher.export.WriteMode;
+import io.gluepublisher.parquet.Footer;
 import io.gluepublisher.parquet.FooterParts;
 import io.gluepublisher.parquet.NotParquetException;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
+import io.gluepublisher.schema.PartitionValues;
 import io.gluepublisher.storage.S3Uri;
 import io.gluepublisher.storage.StoredObject;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lists one table's folders and reads its files' footers. */
@@ -41,9 +49,9 @@ public final class TableScanner {
   private final ExportTable table;
   private final ScanOptions options;
   private final @Nullable ExportVersion latest;
-  private final Warnings warnings;
+  private final Findings findings;
   private final FooterStore footers;
-  private final FooterSampler sampler;
+  private final Map<S3Uri, FooterParts> partsByFolder = new ConcurrentHashMap<>();
   private final StrayChecks strays;
   private final ScannedFiles found = new ScannedFiles();
 
@@ -59,16 +67,15 @@ public final class TableScanner {
       ScanOptions options,
       @Nullable ExportVersion latest,
       FooterStore footers,
-      Warnings warnings) {
+      Findings findings) {
     this.context = context;
     this.request = request;
     this.table = request.table();
     this.options = options;
     this.latest = latest;
-    this.warnings = warnings;
+    this.findings = findings;
     this.footers = footers;
     this.strays = new StrayChecks(context, request, footers.reader(), found);
-    this.sampler = new FooterSampler(table, options.readsStatistics());
   }
 
   /** Reads a shard's share of the footers into the store, each as a whole scan would read it. */
@@ -101,17 +108,12 @@ public final class TableScanner {
 
   public TableScan scan() {
     FileLayout layout = readFiles();
-    if (options.findsStrays()) {
-      strays.hiddenButRead(layout).forEach(uri -> warnings.add(WarningCode.HIDDEN_FILE_READ, uri));
-      if (table.mode().replaces()) {
-        strays.dropThoseWithNoRows(layout);
-      }
+    if (options.findsStrays() && table.mode().replaces()) {
+      strays.dropThoseWithNoRows(layout);
     }
-    context.executor().forEach(found.samplesNotReadWhole(layout), this::readWhole);
-    context
-        .executor()
-        .forEach(found.keysNotCompared(layout, sampler::hasKeyBounds), this::readWhole);
-    return found.summarize(layout, table.mode(), grace());
+    TableScan scan = found.summarize(layout, table.mode(), grace());
+    UnrelatedFiles.check(table, scan, findings);
+    return scan;
   }
 
   /**
@@ -178,7 +180,7 @@ public final class TableScanner {
     own.removeIf(outside::contains);
     outside.stream()
         .filter(uri -> !found.hasNoRows(uri))
-        .forEach(uri -> warnings.add(WarningCode.HIDDEN_FILE, uri, FileLayout.OUTSIDE_KEYS));
+        .forEach(uri -> findings.add(Rule.OUTSIDE_KEYS, uri));
     if (own.isEmpty() && !outside.isEmpty()) {
       // This names the file whose key is unknown.
       return FileLayout.of(table, List.copyOf(new TreeSet<>(outside)));
@@ -198,7 +200,7 @@ public final class TableScanner {
   private void leaveOut(FileSelection.LeftOut file) {
     StoredObject object = file.object();
     if (file.warning() != null) {
-      warnings.add(file.warning(), object.uri(), file.why());
+      findings.add(file.warning(), object.uri(), file.why());
     }
     if (object.size() > 0 && FileRole.of(table.location(), object) != FileRole.COMMIT_LOG) {
       addStray(object, file.strayReason(), file.why());
@@ -209,13 +211,18 @@ public final class TableScanner {
   private List<S3Uri> readParquetAmong(List<StoredObject> data) {
     List<S3Uri> earlier = readEarlierThanManifest(data).stream().map(StoredObject::uri).toList();
     List<StoredObject> later = data.stream().filter(this::isLater).toList();
-    if (earlier.stream().noneMatch(found::isData)) {
-      // With nothing else there, the manifest was uploaded before its own files.
+    // With nothing else there, the manifest was uploaded before its own files. An append takes the
+    // next one's files early, and the next one adds them no second time.
+    if (earlier.stream().noneMatch(found::isData) || table.mode() == WriteMode.APPEND) {
       readAll(later, false);
     } else {
       for (StoredObject object : later) {
         addStray(object, StrayFile.Reason.STORED_LATER);
-        warnings.add(WarningCode.LATER_FILE, object.uri());
+        // A newer export that is published accounts for the files from before its manifest.
+        if (!request.export().order().isOlderThan(latest)
+            || requireNonNull(latest).isStoredBefore(object)) {
+          findings.add(Rule.LATER_FILE, object.uri());
+        }
       }
     }
     List<S3Uri> own =
@@ -229,7 +236,7 @@ public final class TableScanner {
           "%s contains only files that are not Parquet: %s. Export as Parquet.",
           table.location(), SafeText.abbreviate(notParquet, 3));
     }
-    notParquet.forEach(uri -> warnings.add(WarningCode.NOT_PARQUET, uri));
+    notParquet.forEach(uri -> findings.add(Rule.NOT_PARQUET, uri));
     return own;
   }
 
@@ -240,8 +247,8 @@ public final class TableScanner {
           .flatMap(PatternProposals::forDates)
           .ifPresent(
               pattern ->
-                  warnings.add(
-                      WarningCode.DATE_AS_TABLE_NAME,
+                  findings.add(
+                      Rule.DATE_AS_TABLE_NAME,
                       table.location(),
                       "perhaps path_pattern=" + pattern));
     }
@@ -276,13 +283,13 @@ public final class TableScanner {
       StoredObject object = stored.remove(uri);
       if (object == null) {
         String problem =
-            " is listed in the manifest, but is not in S3. Upload it, or correct the manifest.";
+            " is listed in the manifest, but is not in S3. Upload it and store the manifest anew, or correct it.";
         found.addFault(
             uri,
             firstMissing.computeIfAbsent(uri.parent(), folder -> grace().missing(uri + problem)));
         own.add(uri);
       } else if (object.size() == 0) {
-        warnings.add(WarningCode.EMPTY_FILE, uri);
+        findings.add(Rule.EMPTY_FILE, uri);
       } else {
         nonEmpty.add(object);
         own.add(uri);
@@ -297,7 +304,8 @@ public final class TableScanner {
       if (isExcluded(object.uri())) {
         addStray(object, StrayFile.Reason.RULED_OUT, FileSelection.EXCLUDED);
       } else {
-        addStray(object, StrayFile.Reason.UNLISTED);
+        boolean isHidden = !object.isDataIn(object.uri().parent());
+        addStray(object, isHidden ? StrayFile.Reason.RULED_OUT : StrayFile.Reason.UNLISTED);
       }
     }
 
@@ -313,22 +321,25 @@ public final class TableScanner {
 
   private boolean isVisible(S3Uri uri) {
     S3Uri root = PartitionPath.rootOf(uri, table);
-    if (!root.isHiddenChild(uri) || FileRole.ofPath(root, uri).isCandidate()) {
+    FileRole role = FileRole.ofPath(root, uri);
+    if (!root.isHiddenChild(uri) || role.isCandidate()) {
       return true;
     }
-    if (NotParquetException.isNamedParquet(uri)) {
+    if (role == FileRole.HIDDEN
+        || NotParquetException.isNamedParquet(uri)
+        || FileRole.isStaged(uri)) {
       throw ErrorCode.LAYOUT_INVALID.reject(
           "%s is listed, but engines skip files and folders whose names start with _ or a dot."
               + " Rename it, or take it out of \"files\".",
           uri);
     }
-    warnings.add(WarningCode.HIDDEN_FILE, uri, "though the manifest lists it");
+
     return false;
   }
 
   private void readAll(List<StoredObject> objects, boolean areListed) {
     footers.expect(objects.size());
-    Map<S3Uri, FooterParts> samples = sampler.choose(objects);
+
     Shard own = share;
     context
         .executor()
@@ -336,25 +347,44 @@ public final class TableScanner {
             own == null
                 ? objects
                 : objects.stream().filter(file -> own.includes(file.uri())).toList(),
-            object -> read(object, areListed, samples.getOrDefault(object.uri(), sampler.plain())));
+            object -> read(object, areListed));
   }
 
-  private void readWhole(StoredObject object) {
-    read(object, true, sampler.whole(object));
+  private FooterParts partsOf(S3Uri folder) {
+    List<String> path = folder.top().foldersTo(folder);
+    Set<String> keys =
+        Stream.concat(
+                path.stream().flatMap(name -> PartitionValues.keyOf(name).stream()),
+                table.keys().stream().map(DeclaredKey::name))
+            .collect(toSet());
+    return new FooterParts(
+        true,
+        options.readsStatistics(),
+        keys,
+        path.stream().anyMatch(name -> name.endsWith("NULL")));
   }
 
-  private void read(StoredObject object, boolean isListed, FooterParts parts) {
+  private void read(StoredObject object, boolean isListed) {
     try {
       context.deadline().check();
-      found.add(object, footers.read(object, parts));
+      Footer footer =
+          footers.read(object, partsByFolder.computeIfAbsent(object.uri().parent(), this::partsOf));
+      found.add(object, footer);
+      footer
+          .traits()
+          .file()
+          .forEach((rule, column) -> findings.add(rule, object.uri(), "column " + column));
       if (object.isArchived()) {
-        warnings.add(WarningCode.ARCHIVED_FILE, object.uri());
+        findings.add(Rule.ARCHIVED_FILE, object.uri());
       }
-      if (isLater(object)) {
-        warnings.add(WarningCode.LISTED_FILE_STORED_LATER, object.uri());
+      if (isLater(object) && (isListed || table.mode().replaces())) {
+        boolean isLateUpload =
+            MissingFileGrace.of(request.export().order(), object.storedAt()).isActive();
+        findings.add(
+            isLateUpload ? Rule.LISTED_FILE_STORED_LATER : Rule.FILE_STORED_AGAIN, object.uri());
       }
     } catch (NotParquetException e) {
-      if (isListed || e.isEncrypted() || NotParquetException.isNamedParquet(object.uri())) {
+      if (isListed || e.isMeantAsParquet() || NotParquetException.isNamedParquet(object.uri())) {
         found.addFault(object.uri(), e.at(object.uri()));
       } else {
         addStray(object, StrayFile.Reason.NOT_PARQUET);

@@ -16,6 +16,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -61,9 +62,9 @@ public final class PartitionValues {
     return text.flip().toString();
   }
 
-  /** The value to store in Glue. Hive treats an empty partition value as null. */
-  public static String stored(String value, Type type) {
-    return value.isEmpty() || (type != Primitive.STRING && value.equals("NULL")) ? NULL : value;
+  /** Whether some writer spells null so. */
+  public static boolean mayMeanNull(String inFolder) {
+    return Set.of(NULL, "NULL", "", "\\N").contains(inFolder);
   }
 
   public static boolean canBeKey(Type type) {

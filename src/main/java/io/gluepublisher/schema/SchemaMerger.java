@@ -10,6 +10,7 @@ import io.gluepublisher.schema.Type.MapOf;
 import io.gluepublisher.schema.Type.Primitive;
 import io.gluepublisher.schema.Type.Struct;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -114,24 +115,33 @@ public final class SchemaMerger {
     return widens(type, Primitive.INT) ? Primitive.INT : type;
   }
 
-  /** Replaces each VOID with the type that {@code known} has at the same path. */
-  public static Struct resolveNullTypes(Struct columns, Struct known) {
+  /**
+   * Replaces each VOID with the type that {@code known} has at the same path.
+   *
+   * @param canBorrow is given that type, and whether it is inside another
+   */
+  public static Struct resolveNullTypes(
+      Struct columns, Struct known, BiPredicate<Type, Boolean> canBorrow) {
     Map<String, Type> types = known.byName();
-    return columns.mapTypes(field -> fill(field.type(), types.get(field.name())));
+    return columns.mapTypes(field -> fill(field.type(), types.get(field.name()), canBorrow));
   }
 
-  private static Type fill(Type type, @Nullable Type known) {
+  private static Type fill(Type type, @Nullable Type known, BiPredicate<Type, Boolean> canBorrow) {
+    BiPredicate<Type, Boolean> inside = (inner, unused) -> canBorrow.test(inner, true);
     if (type instanceof Struct a && known instanceof Struct b) {
-      return resolveNullTypes(a, b);
+      return resolveNullTypes(a, b, inside);
     }
     if (type instanceof ArrayOf a && known instanceof ArrayOf b) {
-      return new ArrayOf(fill(a.element(), b.element()));
+      return new ArrayOf(fill(a.element(), b.element(), inside));
     }
     if (type instanceof MapOf a && known instanceof MapOf b) {
-      return new MapOf(fill(a.key(), b.key()), fill(a.value(), b.value()));
+      return new MapOf(fill(a.key(), b.key(), inside), fill(a.value(), b.value(), inside));
     }
     boolean usable =
-        known != null && known != Primitive.UNREADABLE && !(known instanceof Type.Unknown);
+        known != null
+            && known != Primitive.UNREADABLE
+            && !(known instanceof Type.Unknown)
+            && canBorrow.test(known, false);
     return type == Primitive.VOID && usable ? requireNonNull(known) : type;
   }
 }

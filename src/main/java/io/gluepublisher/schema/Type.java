@@ -3,8 +3,10 @@ package io.gluepublisher.schema;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** A column's type. It is slightly more precise than a Glue type string; see {@link HiveTypes}. */
 public sealed interface Type {
@@ -83,6 +85,56 @@ public sealed interface Type {
 
     Struct mapTypes(Function<Field, Type> typeOf) {
       return new Struct(fields.stream().map(f -> new Field(f.name(), typeOf.apply(f))).toList());
+    }
+
+    /** The dotted paths of its fields, and of theirs at any depth. */
+    public Stream<String> paths() {
+      return fields.stream()
+          .flatMap(
+              field ->
+                  Stream.concat(
+                      Stream.of(field.name()),
+                      pathsIn(field.type()).map(path -> field.name() + "." + path)));
+    }
+
+    private static Stream<String> pathsIn(Type type) {
+      if (type instanceof MapOf map) {
+        return Stream.concat(pathsIn(map.key), pathsIn(map.value));
+      }
+      return type instanceof ArrayOf array
+          ? pathsIn(array.element)
+          : type instanceof Struct struct ? struct.paths() : Stream.empty();
+    }
+
+    /**
+     * Without the fields whose {@linkplain #paths paths} pass the test, and whatever that leaves
+     * empty.
+     */
+    public Struct without(Predicate<String> isDropped) {
+      return new Struct(
+          fields.stream()
+              .filter(field -> !isDropped.test(field.name()))
+              .flatMap(
+                  field ->
+                      without(field.type(), path -> isDropped.test(field.name() + "." + path))
+                          .map(type -> new Field(field.name(), type))
+                          .stream())
+              .toList());
+    }
+
+    private static Optional<Type> without(Type type, Predicate<String> isDropped) {
+      if (type instanceof ArrayOf array) {
+        return without(array.element, isDropped).map(ArrayOf::new);
+      }
+      if (type instanceof MapOf map) {
+        return without(map.key, isDropped)
+            .flatMap(key -> without(map.value, isDropped).map(value -> new MapOf(key, value)));
+      }
+      return type instanceof Struct struct
+          ? Optional.of(struct.without(isDropped))
+              .filter(left -> !left.fields.isEmpty())
+              .map(Type.class::cast)
+          : Optional.of(type);
     }
 
     public Struct filter(Predicate<String> wanted) {

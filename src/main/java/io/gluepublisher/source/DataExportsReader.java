@@ -61,7 +61,8 @@ final class DataExportsReader implements ManifestReader {
             WriteMode.OVERWRITE_PARTITIONS,
             new TableContents.Listed(files),
             keys);
-    return Export.of(manifest, manifest.storedAt(), List.of(table), List.of())
+    return Export.of(manifest, null, List.of(table), List.of())
+        .claiming(Export.Claim.ROW_COUNT)
         .withDetails(root.json().path("executionId").textValue(), null, Map.of());
   }
 }

@@ -78,7 +78,7 @@ public record FolderDiscovery(
   static ReadResult markedBy(StoredObject marker, SourceContext context) {
     FolderDiscovery folder = of(marker.uri().parent(), context, marker.uri());
     if (!folder.tables.isEmpty()) {
-      return Export.of(marker, marker.storedAt(), folder.tables, folder.ignored);
+      return Export.of(marker, null, folder.tables, folder.ignored);
     }
     if (folder.ignored.isEmpty()) {
       throw context.missing(

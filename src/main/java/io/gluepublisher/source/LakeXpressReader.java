@@ -34,6 +34,7 @@ final class LakeXpressReader implements ManifestReader {
             found ->
                 found instanceof Export run
                     ? run.withSchemaManifests(schemaManifests(run, context))
+                        .claiming(Export.Claim.NULL_FOLDER)
                     : found);
   }
 

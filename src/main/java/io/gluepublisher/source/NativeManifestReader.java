@@ -93,10 +93,10 @@ final class NativeManifestReader implements ManifestReader {
             root.get("export_id").textOrNull(), root.get("sub_path").textOrNull(), descriptions);
   }
 
-  private static Instant exportedAt(ManifestNode field, Instant storedAt) {
+  private static @Nullable Instant exportedAt(ManifestNode field, Instant storedAt) {
     String text = field.textOrNull();
     if (text == null) {
-      return storedAt;
+      return null;
     }
     try {
       return field.notInFuture(parseTime(text.strip()), storedAt);

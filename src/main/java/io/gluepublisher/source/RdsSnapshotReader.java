@@ -99,7 +99,8 @@ final class RdsSnapshotReader implements ManifestReader {
         ignored.add(new IgnoredObject(folder, "no export_tables_info file lists it"));
       }
     }
-    return Export.of(info, info.storedAt(), tables, ignored)
+    return Export.of(info, null, tables, ignored)
+        .claiming(Export.Claim.ROW_COUNT)
         .withDetails(root.get("exportTaskIdentifier").text(), null, Map.of());
   }
 

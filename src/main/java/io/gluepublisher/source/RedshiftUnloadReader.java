@@ -51,7 +51,16 @@ final class RedshiftUnloadReader implements ManifestReader {
         || entries.values().anyMatch(e -> S3Uri.parse(e.path("url").asText()).isEmpty())) {
       return new IgnoredObject(uri, "its entries are not files in S3, so it is another tool's");
     }
-    List<S3Uri> listed = entries.items(entry -> entry.get("url").file(uri.parent()));
+    // MANIFEST VERBOSE vouches for a slice that wrote no bytes.
+    List<S3Uri> listed =
+        entries
+            .items(
+                entry ->
+                    Optional.of(entry.get("url").file(uri.parent()))
+                        .filter(unused -> entry.json().at("/meta/content_length").asLong(1) > 0))
+            .stream()
+            .flatMap(Optional::stream)
+            .toList();
     listed.forEach(context.allowed()::require);
     S3Uri prefix =
         new S3Uri(uri.bucket(), uri.key().substring(0, uri.key().length() - SUFFIX.length()));
@@ -93,8 +102,8 @@ final class RedshiftUnloadReader implements ManifestReader {
             .toList();
     return tables.isEmpty()
         ? rest
-        : Export.of(
-            manifest, manifest.storedAt(), tables, unmatched > 0 ? List.of(rest) : List.of());
+        : Export.of(manifest, null, tables, unmatched > 0 ? List.of(rest) : List.of())
+            .claiming(Export.Claim.ROW_COUNT);
   }
 
   /** The table is named after the file prefix if there is one, and otherwise after the folder. */

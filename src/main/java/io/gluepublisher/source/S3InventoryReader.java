@@ -94,7 +94,7 @@ final class S3InventoryReader implements ManifestReader {
             List.of(new DeclaredKey("dt", Type.Primitive.STRING, dt)),
             TableAnnotations.NONE,
             new FormatName("symlink"));
-    return Export.of(manifest, created, List.of(table), List.of());
+    return Export.of(manifest, created, List.of(table), List.of()).claiming(Export.Claim.ROW_COUNT);
   }
 
   private static Instant createdAt(ManifestNode field, Instant storedAt) {

@@ -1,6 +1,8 @@
 package io.gluepublisher.state;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.gluepublisher.config.ColumnExclusions;
 import io.gluepublisher.schema.Type;
 import java.time.Instant;
 import java.util.List;
@@ -14,11 +16,14 @@ import java.util.Map;
  * @param lastSeen for columns that the latest export lacks, the time of the last one that had them
  * @param keys the partition columns of a table that has no keys in Glue
  * @param partitionsBehind the partitions' column lists have yet to follow a change of the table's
+ * @param excluded what stays out, whoever publishes next
  */
 public record ColumnState(
     Map<String, Type> exactTypes,
     Map<String, Instant> lastSeen,
     List<String> keys,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean partitionsBehind) {
-  public static final ColumnState NONE = new ColumnState(Map.of(), Map.of(), List.of(), false);
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean partitionsBehind,
+    @JsonUnwrapped(prefix = "excluded_") ColumnExclusions.Remembered excluded) {
+  public static final ColumnState NONE =
+      new ColumnState(Map.of(), Map.of(), List.of(), false, ColumnExclusions.Remembered.NONE);
 }

@@ -50,7 +50,13 @@ public final class StateCodec {
   public static final List<String> RECOVERABLE =
       List.of(STATE, HISTORY, MANIFEST, EXPORT_ID, EXPORTED_AT, PUBLISHED_AT);
 
-  private static final int VERSION = 1;
+  /**
+   * A release that knows no exclusions and no owning route must not change a table that has them.
+   */
+  private static int versionOf(Class<?> document) {
+    return document == TableState.class ? 2 : 1;
+  }
+
   private static final JsonMapper MAPPER =
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
@@ -109,7 +115,7 @@ public final class StateCodec {
     try {
       JsonNode tree = Json.parse(text);
       int version = tree.required("version").asInt();
-      if (version > VERSION) {
+      if (version > (type == ObjectNode.class ? versionOf(TableState.class) : versionOf(type))) {
         throw ErrorCode.TABLE_NOT_OWNED.reject(
             "%s is of version %d, written by a newer glue-publisher. Upgrade this one.",
             where, version);
@@ -127,6 +133,8 @@ public final class StateCodec {
 
   public static String write(Record document) {
     return Json.text(
-        Json.object().put("version", VERSION).setAll(MAPPER.<ObjectNode>valueToTree(document)));
+        Json.object()
+            .put("version", versionOf(document.getClass()))
+            .setAll(MAPPER.<ObjectNode>valueToTree(document)));
   }
 }

@@ -6,15 +6,17 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.gluepublisher.catalog.TableDefinition;
+import io.gluepublisher.config.ColumnExclusions;
 import io.gluepublisher.export.Export;
 import io.gluepublisher.export.FormatName;
 import io.gluepublisher.export.SourceTable;
 import io.gluepublisher.schema.Type;
 import java.time.Instant;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableState(
     @JsonSetter(nulls = Nulls.FAIL) FormatName format,
-    @JsonSetter(nulls = Nulls.FAIL) SourceTable source,
+    @JsonUnwrapped TableOwner owner,
     @JsonUnwrapped ExportHistory history,
     @JsonUnwrapped ColumnState columns,
     @Nullable PartitionWatermarks rows,
@@ -34,7 +36,23 @@ public record TableState(
 
   public static TableState initial(FormatName format, SourceTable source) {
     return new TableState(
-        format, source, ExportHistory.empty(0), ColumnState.NONE, null, null, null);
+        format,
+        new TableOwner(source, null),
+        ExportHistory.empty(0),
+        ColumnState.NONE,
+        null,
+        null,
+        null);
+  }
+
+  public SourceTable source() {
+    return owner.source();
+  }
+
+  /** Whether both have the same route and exclusions. */
+  public boolean hasGuardsOf(TableState other) {
+    return Objects.equals(owner.route(), other.owner.route())
+        && columns.excluded().equals(other.columns.excluded());
   }
 
   public PartitionWatermarks watermarks() {
@@ -43,23 +61,33 @@ public record TableState(
 
   public TableState withWatermarks(PartitionWatermarks changed) {
     return new TableState(
-        format, source, history, columns, changed.isBlank() ? null : changed, listing, lease);
+        format, owner, history, columns, changed.isBlank() ? null : changed, listing, lease);
   }
 
   public TableState withHistory(ExportHistory changed) {
-    return new TableState(format, source, changed, columns, rows, listing, lease);
+    return new TableState(format, owner, changed, columns, rows, listing, lease);
   }
 
-  public TableState withoutColumns(Set<String> names) {
-    Map<String, Type> exactTypes = new TreeMap<>(columns.exactTypes());
+  /**
+   * The same, with only what is left of its columns, and with the guards that no rollback lifts.
+   */
+  public TableState narrowed(
+      UnaryOperator<Type.Struct> left,
+      ColumnExclusions.Remembered excluded,
+      TableOwner.@Nullable RouteName route) {
+    Map<String, Type> exactTypes =
+        new TreeMap<>(left.apply(Type.Struct.of(columns.exactTypes())).byName());
     Map<String, Instant> lastSeen = new TreeMap<>(columns.lastSeen());
-    exactTypes.keySet().removeAll(names);
-    lastSeen.keySet().removeAll(names);
+    lastSeen
+        .keySet()
+        .removeIf(
+            name ->
+                left.apply(Type.Struct.of(Map.of(name, Type.Primitive.VOID))).fields().isEmpty());
     return new TableState(
         format,
-        source,
+        new TableOwner(source(), route),
         history,
-        new ColumnState(exactTypes, lastSeen, columns.keys(), columns.partitionsBehind()),
+        new ColumnState(exactTypes, lastSeen, columns.keys(), columns.partitionsBehind(), excluded),
         rows,
         listing,
         lease);
@@ -70,12 +98,13 @@ public record TableState(
   }
 
   public TableState withLease(@Nullable Lease changed) {
-    return new TableState(format, source, history, columns, rows, listing, changed);
+    return new TableState(format, owner, history, columns, rows, listing, changed);
   }
 
   public TableState finish(Export export) {
     ColumnState caughtUp =
-        new ColumnState(columns.exactTypes(), columns.lastSeen(), columns.keys(), false);
-    return new TableState(format, source, history.finish(export), caughtUp, rows, listing, null);
+        new ColumnState(
+            columns.exactTypes(), columns.lastSeen(), columns.keys(), false, columns.excluded());
+    return new TableState(format, owner, history.finish(export), caughtUp, rows, listing, null);
   }
 }

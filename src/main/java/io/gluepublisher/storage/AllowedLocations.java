@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.SafeText;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,13 +16,20 @@ import org.jspecify.annotations.Nullable;
  * @param folders the deployment's, or by default the export's own bucket
  * @param isConfigured false if they are only that default, which a route replaces
  * @param route narrows them further
+ * @param directory that of the credentials file's storage entry
  */
 public record AllowedLocations(
-    List<S3Uri> folders, boolean isConfigured, @Nullable RouteArea route) {
+    List<S3Uri> folders,
+    boolean isConfigured,
+    @Nullable RouteArea route,
+    @Nullable S3Uri directory) {
   private static final int MAX_KEY = 1024;
 
-  public AllowedLocations(List<S3Uri> folders, boolean isConfigured) {
-    this(folders, isConfigured, null);
+  /** Whether both are in the route's own folder, or in the storage entry's directory. */
+  public boolean haveOneOwner(S3Uri one, S3Uri other) {
+    return Stream.of(route == null ? null : route.location(), directory)
+        .filter(Objects::nonNull)
+        .anyMatch(home -> home.contains(one) && home.contains(other));
   }
 
   public boolean allows(S3Uri uri) {

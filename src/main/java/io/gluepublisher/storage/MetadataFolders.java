@@ -40,6 +40,10 @@ public record MetadataFolders(S3Uri root, String database, String table) {
     return root.child("_glue-publisher/" + database + "/" + table + "/");
   }
 
+  public S3Uri footersFolder() {
+    return privateFolder().child("footers/");
+  }
+
   /** Whether an object has the place and the name of this table's metadata. No other is deleted. */
   public boolean isMetadata(S3Uri object) {
     return privateFolder().contains(object)

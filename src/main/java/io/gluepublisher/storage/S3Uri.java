@@ -3,10 +3,12 @@ package io.gluepublisher.storage;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -104,6 +106,17 @@ public record S3Uri(String bucket, String key) implements Comparable<S3Uri> {
         || object.key.startsWith(".", from)
         || object.key.indexOf("/_", from) >= 0
         || object.key.indexOf("/.", from) >= 0;
+  }
+
+  /** Those of the folders that no other contains, in order. */
+  public static List<S3Uri> outermost(Collection<S3Uri> folders) {
+    List<S3Uri> outermost = new ArrayList<>();
+    for (S3Uri folder : new TreeSet<>(folders)) {
+      if (outermost.isEmpty() || !outermost.get(outermost.size() - 1).contains(folder)) {
+        outermost.add(folder);
+      }
+    }
+    return outermost;
   }
 
   /** The deepest folder that contains them all. Empty if they are in several buckets. */

@@ -1,6 +1,7 @@
 package io.gluepublisher.storage;
 
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An object as S3 describes it.
@@ -12,6 +13,11 @@ public record StoredObject(
     S3Uri uri, long size, String etag, Instant storedAt, boolean isArchived) {
   public StoredObject(S3Uri uri, long size, String etag, Instant storedAt) {
     this(uri, size, etag, storedAt, false);
+  }
+
+  /** False for null. S3's times have whole seconds only. */
+  public boolean isStoredAfter(@Nullable Instant time) {
+    return time != null && storedAt.getEpochSecond() > time.getEpochSecond();
   }
 
   /** Whether engines that read the folder would open this object. */

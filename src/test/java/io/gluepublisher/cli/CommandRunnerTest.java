@@ -11,7 +11,6 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -109,7 +108,7 @@ class CommandRunnerTest {
             r.databaseName("port")
                 .tableName("ships")
                 .partitionsToDelete(PartitionValueList.builder().values("s").build()));
-    lake.environment.put("GLUE_SKIP_EXISTING", "true");
+    lake.environment.put("GLUE_PUBLISHER_GLUE_SKIP_EXISTING", "true");
     lake.calls.clear();
     Run drifted = run("check", manifest);
     assertThat(drifted.exit).isEqualTo(3);
@@ -135,55 +134,14 @@ class CommandRunnerTest {
   }
 
   @Test
-  void onlyTheBareVariablesThatTookEffectAreNamed() {
-    lake.environment.putAll(
-        Map.of(
-            "PUBLISH_SCHEMA_PATTERN",
-            "dev_{schema}",
-            "PUBLISH_TABLE_PATTERN",
-            "bare",
-            "GLUE_PUBLISHER_PUBLISH_TABLE_PATTERN",
-            "prefixed",
-            "GLUE_PUBLISHER_PUBLISH_SCHEMA_PATTERN",
-            " ",
-            "N_JOBS",
-            "many",
-            "EXCLUDE",
-            "",
-            "ENGINES",
-            "v8",
-            "STRICT",
-            "very"));
-
-    Run run = run("publish", lake.export("mon", "port.ships").files("a").store(), "--n_jobs", "2");
-
-    assertThat(lake.glue.tableNames()).containsExactly("dev_port.prefixed");
-    assertThat(run.err.lines())
-        .singleElement()
-        .asString()
-        .contains("variable PUBLISH_SCHEMA_PATTERN", "GLUE_PUBLISHER_PUBLISH_SCHEMA_PATTERN");
-  }
-
-  @Test
-  void aBareVariableIsNamedBeforeItIsRefusedButItsValueIsNot() {
-    lake.environment.put("AUTH_SECRET", "{\"password\": \"hunter2\"}");
-
-    Run run = run("publish", "s3://lake/mon/");
-
-    assertThat(run.err)
-        .containsSubsequence("variable AUTH_SECRET", "SETTING_INVALID")
-        .doesNotContain("hunter2");
-  }
-
-  @Test
   void helpNamesThePrefixedVariables() {
     assertThat(run("publish", "--help").out).contains("GLUE_PUBLISHER_N_JOBS=8");
   }
 
   @Test
   void aFlagOutranksItsVariable() {
-    lake.environment.put("PUBLISH_SCHEMA_PATTERN", "dev_{schema}");
-    lake.environment.put("PUBLISH_TABLE_PATTERN", "old_{table}");
+    lake.environment.put("GLUE_PUBLISHER_PUBLISH_SCHEMA_PATTERN", "dev_{schema}");
+    lake.environment.put("GLUE_PUBLISHER_PUBLISH_TABLE_PATTERN", "old_{table}");
 
     run(
         "publish",

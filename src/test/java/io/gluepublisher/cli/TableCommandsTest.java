@@ -96,7 +96,7 @@ class TableCommandsTest {
   }
 
   @Test
-  void statusListsOnlyPublishedTablesAndReadsNothingInS3() {
+  void statusListsOnlyPublishedTablesAndUnlessItVerifiesReadsNothingInS3() {
     lake.publish(ships("mon", 1200));
     lake.glue.createTable(
         r ->
@@ -110,7 +110,7 @@ class TableCommandsTest {
                                     "s3://lake/meta/port/theirs/metadata/1.json"))));
     lake.calls.clear();
 
-    assertThat(run("status").out.lines())
+    assertThat(run("status --verify_files=false").out.lines())
         .containsExactly(
             "TABLE       STATUS  FORMAT   ROWS  EXPORTED (UTC)    AGE  EXPORT",
             "port.ships  ok      hive    1,200  2026-03-04 05:06   1m  s3://lake/mon/_manifest.json",
@@ -144,7 +144,7 @@ class TableCommandsTest {
     lake.publish(lake.export("mon", "port.ships").files("a").table("rail", "cars").files("a"));
     lake.calls.clear();
 
-    Run run = run("status --json " + glob);
+    Run run = run("status --verify_files=false --json " + glob);
 
     assertThat(run.exit).isZero();
     assertThat(String.join(" ", run.problems()).replace(" []", "")).isEqualTo(tables);
@@ -164,7 +164,7 @@ class TableCommandsTest {
                             .tableInput(t -> t.name("t" + n).parameters(parameters))));
     lake.calls.clear();
 
-    assertThat(run("status --json").problems()).hasSize(3000);
+    assertThat(run("status --json --verify_files=false").problems()).hasSize(3000);
     assertThat(lake.calls.all()).hasSize(31);
   }
 
@@ -247,8 +247,7 @@ class TableCommandsTest {
     editParameters(
         "port.ships", all -> all.keySet().removeIf(key -> key.startsWith(StateCodec.PREFIX)));
 
-    assertThat(run("status --json").problems()).isEmpty();
-    assertThat(run("status --verify_files --json").problems()).containsExactly("port.ships []");
+    assertThat(run("status --json").problems()).containsExactly("port.ships []");
     assertThat(run("history port.ships --json").json().get("history")).hasSize(2);
     assertThat(run("rollback port.*").exit).isZero();
     assertThat(lake.visibleFiles("port.ships"))
@@ -270,8 +269,8 @@ class TableCommandsTest {
 
     lake.s3.deleteObject(r -> r.bucket("lake").key("mon/port/ships/quay=n/a"));
 
-    assertThat(run("status").exit).isZero();
-    for (Run run : List.of(run("status --verify_files"), run("check " + newest))) {
+    assertThat(run("status --verify_files=false").exit).isZero();
+    for (Run run : List.of(run("status"), run("status --verify_files"), run("check " + newest))) {
       assertThat(run.exit).isEqualTo(3);
       assertThat(run.out)
           .contains("files are gone from 1 partition: s3://lake/mon/port/ships/quay=n");

@@ -20,7 +20,7 @@ class TablePublishedEventTest {
 
   @BeforeEach
   void nameABus() {
-    lake.environment.put("EVENT_BUS", "tables");
+    lake.environment.put("GLUE_PUBLISHER_EVENT_BUS", "tables");
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gluepublisher.format.TableFormats;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,7 +43,7 @@ class RoutesParserTest {
       scan: on                                 | on
       """)
   void aValueIsTakenAsItWasTyped(String line, String text) {
-    assertThat(web(line).settings().values()).containsExactly(text);
+    assertThat(web(line).settings().values()).containsExactly(List.of(text.split(",")));
   }
 
   @ParameterizedTest
@@ -71,7 +72,7 @@ class RoutesParserTest {
         "x_shared: &shared {scan: true, sub_path: a}\n" + HEAD + "<<: *shared\n    sub_path: b";
 
     assertThat(parse(text.getBytes(UTF_8)).all().get(0).settings())
-        .isEqualTo(Map.of(Setting.SCAN, "true", Setting.SUB_PATH, "b"));
+        .isEqualTo(Map.of(Setting.SCAN, List.of("true"), Setting.SUB_PATH, List.of("b")));
   }
 
   @ParameterizedTest
@@ -143,7 +144,8 @@ class RoutesParserTest {
       })
   void aListMayBeLaidOutInSeveralWays(String typed) {
     assertThat(
-            new SettingValues(web("exclude_columns: " + typed).settings())
+            SettingValues.NONE
+                .with(web("exclude_columns: " + typed).settings())
                 .list(Setting.EXCLUDE_COLUMNS))
         .containsExactly("a.b.c", "a.b.d");
   }
@@ -167,7 +169,8 @@ class RoutesParserTest {
 
   @Test
   void aNameMayContainWhatLooksLikeASlip() {
-    assertThat(web("exclude: [dbo.Order Details, 'a.b;c', a.serial#]").settings().values())
-        .containsExactly("dbo.Order Details,a.b;c,a.serial#");
+    assertThat(
+            web("exclude: [dbo.Order Details, 'a.b;c', a.serial#, 'a.b, c']").settings().values())
+        .containsExactly(List.of("dbo.Order Details", "a.b;c", "a.serial#", "a.b, c"));
   }
 }

@@ -12,7 +12,7 @@ import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion.VersionFlag;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.format.TableFormats;
-import io.gluepublisher.warning.Engine;
+import io.gluepublisher.rules.Engine;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,6 @@
 package io.gluepublisher.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -25,15 +24,14 @@ import io.gluepublisher.json.Json;
 import io.gluepublisher.parquet.Footer;
 import io.gluepublisher.parquet.FooterParts;
 import io.gluepublisher.parquet.FooterReader;
-import io.gluepublisher.parquet.FooterTraits;
 import io.gluepublisher.parquet.NotParquetException;
 import io.gluepublisher.parquet.ParquetTypeConverter;
+import io.gluepublisher.rules.Findings;
 import io.gluepublisher.schema.HiveTypes;
 import io.gluepublisher.schema.SourceDialect;
 import io.gluepublisher.schema.Type;
 import io.gluepublisher.storage.S3Uri;
 import io.gluepublisher.storage.StoredObject;
-import io.gluepublisher.warning.Warnings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -78,12 +76,15 @@ public enum FuzzTarget {
         // The second read uses what the reader cached from the first.
         for (boolean withStatistics : List.of(false, false, true)) {
           Footer footer =
-              reader.read(file, new FooterParts(withStatistics, Set.of(), withStatistics));
+              reader.read(
+                  file,
+                  new FooterParts(
+                      true,
+                      withStatistics,
+                      withStatistics ? Set.of("id") : Set.of(),
+                      withStatistics));
           Type.Struct columns =
-              new ParquetTypeConverter(
-                      file.uri(),
-                      requireNonNullElse(footer.traits(), FooterTraits.NONE),
-                      new Warnings())
+              new ParquetTypeConverter(file.uri(), footer.traits(), path -> true, new Findings())
                   .of(footer.schema(), Set.of());
           HiveTypes.toGlueFields(columns)
               .fields()
@@ -395,7 +396,7 @@ public enum FuzzTarget {
 
   private static PublisherFixture lakeWithData() {
     PublisherFixture lake = new PublisherFixture();
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
     storeAt(lake, "x/s/t/k=1/a.parquet");
     lake.s3.put(
         "s3://lake/x/export_info_x.json",

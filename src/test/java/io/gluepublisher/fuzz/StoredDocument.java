@@ -202,7 +202,12 @@ enum StoredDocument {
 
   PublisherFixture lakeOf(String format) {
     PublisherFixture lake = new PublisherFixture();
-    lake.environment.putAll(Map.of("TABLE_FORMAT", format, "METADATA_LOCATION", "s3://lake/meta/"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            format,
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://lake/meta/"));
     publish(lake);
     return lake;
   }

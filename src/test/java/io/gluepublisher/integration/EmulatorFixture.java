@@ -27,7 +27,7 @@ final class EmulatorFixture implements AutoCloseable {
 
   /** The jar, set to publish into this database. */
   PackagedJar jar(Path scratch) {
-    return new PackagedJar(aws, Map.of("PUBLISH_SCHEMA_PATTERN", database), scratch);
+    return new PackagedJar(aws, Map.of("GLUE_PUBLISHER_PUBLISH_SCHEMA_PATTERN", database), scratch);
   }
 
   /** Stores the query's rows once for each year, then the manifest, whose URI it returns. */

@@ -102,8 +102,8 @@ class InvocationEventsTest {
 
   @Test
   void anObjectInTheMetadataLocationStartsNoPublish() {
-    lake.environment.put("ALLOWED_LOCATIONS", "s3://lake/");
-    lake.environment.put("METADATA_LOCATION", "s3://lake/use=meta/");
+    lake.environment.put("GLUE_PUBLISHER_ALLOWED_LOCATIONS", "s3://lake/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/use=meta/");
     lake.s3.put("s3://lake/use=meta/port/ships/_manifest.json", "{");
     store("use=meta2", "ships");
 
@@ -118,8 +118,8 @@ class InvocationEventsTest {
   @ParameterizedTest
   @ValueSource(strings = {"", "s3://lake/", "s3://lake/mon/"})
   void aMetadataLocationAroundTheExportsHidesNone(String allowed) {
-    lake.environment.put("ALLOWED_LOCATIONS", allowed);
-    lake.environment.put("METADATA_LOCATION", "s3://lake/");
+    lake.environment.put("GLUE_PUBLISHER_ALLOWED_LOCATIONS", allowed);
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/");
     store("mon", "ships");
 
     assertThat(outcomes(lake.invoke(s3(KEY)))).containsExactly("port.ships created");

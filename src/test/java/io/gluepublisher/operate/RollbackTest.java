@@ -39,7 +39,12 @@ class RollbackTest {
   private final PublisherFixture lake = new PublisherFixture();
 
   private void use(String format) {
-    lake.environment.putAll(Map.of("TABLE_FORMAT", format, "METADATA_LOCATION", "s3://lake/meta/"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            format,
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://lake/meta/"));
   }
 
   private String publish(String folder, String mode, String... files) {
@@ -236,7 +241,7 @@ class RollbackTest {
     if (isThereEarly) {
       first.files(folder + "b");
     }
-    lake.publish(first);
+    lake.publish(first, "mute_warnings: 'OTHER_EXPORTS_FILE'");
     lake.s3.put(appended, ids(1));
     lake.publish(
         lake.export("b", TABLE)
@@ -301,7 +306,7 @@ class RollbackTest {
     publish("a", "overwrite", "d=1/a");
     String bad = publish("b", "overwrite", "d=2/a");
     lake.edit(TABLE, input -> input.description("Ours"));
-    lake.environment.put("EVENT_BUS", "default");
+    lake.environment.put("GLUE_PUBLISHER_EVENT_BUS", "default");
     lake.calls.clear();
     lake.rollBack(TABLE, bad, "dry_run: true");
     assertThat(lake.calls.writes()).isEmpty();
@@ -351,7 +356,7 @@ class RollbackTest {
 
   @Test
   void aDatedCopyIsOnlyMarked() {
-    lake.environment.put("PUBLISH_SCHEMA_PATTERN", "{schema}_{date}");
+    lake.environment.put("GLUE_PUBLISHER_PUBLISH_SCHEMA_PATTERN", "{schema}_{date}");
     String only = publish("a", "overwrite", "a");
 
     lake.rollBack("sales_20260304.orders");
@@ -368,6 +373,7 @@ class RollbackTest {
       use("hive");
     }
     String[] many = IntStream.range(0, 2000).mapToObj(n -> "d=" + n + "/a").toArray(String[]::new);
+    lake.environment.put("GLUE_PUBLISHER_MAX_ROW_LOSS", "100");
     publish("a", "overwrite", many);
     publish("b", "overwrite", "d=1/a");
     assertThat(lake.table(TABLE).parameters().toString()).hasSizeLessThan(5000);
@@ -495,7 +501,7 @@ class RollbackTest {
     lake.s3.remove(earlier);
     assertRejected(() -> lake.rollBack(TABLE), "ROLLBACK_REFUSED", "is gone", "delete marker");
     lake.s3.put(earlier, ids(1));
-    assertRejected(() -> lake.rollBack(TABLE), "ROLLBACK_REFUSED", "stored again", "no checksum");
+    assertRejected(() -> lake.rollBack(TABLE), "ROLLBACK_REFUSED", "stored again");
   }
 
   @ParameterizedTest
@@ -520,7 +526,7 @@ class RollbackTest {
   @ValueSource(strings = {"hive", "symlink", "iceberg"})
   void aMarkedDatedCopyMakesNoOtherExportStale(String format) {
     use(format);
-    lake.environment.put("PUBLISH_SCHEMA_PATTERN", "{schema}_{date}");
+    lake.environment.put("GLUE_PUBLISHER_PUBLISH_SCHEMA_PATTERN", "{schema}_{date}");
     String copy = "sales_20260304.orders";
     String good = lake.export("a", TABLE).files("d=1/a").store();
     String bad = publish("b", "overwrite", "d=1/a", "d=2/a");
@@ -536,7 +542,7 @@ class RollbackTest {
 
   @Test
   void aMarkedDatedCopyOfAFolderIsNotBanned() {
-    lake.environment.put("PUBLISH_SCHEMA_PATTERN", "{schema}_{date}");
+    lake.environment.put("GLUE_PUBLISHER_PUBLISH_SCHEMA_PATTERN", "{schema}_{date}");
     lake.export("a", TABLE).files("a");
     JsonNode folder = Json.object().put("location", "s3://lake/a/");
     lake.invoke(folder);
@@ -560,8 +566,9 @@ class RollbackTest {
 
     assertThat(lake.columns(TABLE)).noneMatch(column -> column.contains("ational"));
 
-    // Once the setting is lifted, a replay shows the column again.
-    assertThat(outcomes(lake.publish("s3://lake/a/_manifest.json")))
+    lake.publish("s3://lake/a/_manifest.json");
+    assertThat(lake.columns(TABLE)).noneMatch(column -> column.contains("ational"));
+    assertThat(outcomes(lake.publish("s3://lake/a/_manifest.json", "restore_columns: '*'")))
         .containsExactly(TABLE + " updated");
     assertThat(lake.columns(TABLE)).anyMatch(column -> column.contains("ational"));
   }

@@ -177,8 +177,10 @@ class ParquetTypesTest {
     JsonNode result =
         lake.publish(
             lake.export("mon", "port.ships")
+                .with("files: ['a', 'b']")
                 .files("a")
-                .file("b", ParquetFooters.file(1, elements)));
+                .file("b", ParquetFooters.file(1, elements)),
+            "engines: 'spectrum'");
     if (glue == null) {
       assertThat(lake.columns("port.ships")).containsExactly("id bigint");
       assertThat(lines(result, "warnings")).anyMatch(w -> w.contains("_LEFT_OUT: c: "));

@@ -23,9 +23,13 @@ import io.gluepublisher.export.TableAnnotations;
 import io.gluepublisher.export.TableContents;
 import io.gluepublisher.export.WriteMode;
 import io.gluepublisher.format.hive.HiveFormat;
+import io.gluepublisher.parquet.Footer;
 import io.gluepublisher.parquet.FooterTraits;
+import io.gluepublisher.parquet.PackedStatistics;
 import io.gluepublisher.parquet.ParquetType;
 import io.gluepublisher.parquet.ValueType;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.RulePolicy;
 import io.gluepublisher.scan.DataFile;
 import io.gluepublisher.scan.PartitionSummary;
 import io.gluepublisher.scan.TableScan;
@@ -38,9 +42,6 @@ import io.gluepublisher.state.TableState;
 import io.gluepublisher.storage.AllowedLocations;
 import io.gluepublisher.storage.S3Uri;
 import io.gluepublisher.storage.StoredObject;
-import io.gluepublisher.warning.ReadPath;
-import io.gluepublisher.warning.WarningPolicy;
-import io.gluepublisher.warning.Warnings;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -62,7 +63,7 @@ class PlannerTest {
 
   private final Map<Setting, String> settings = new EnumMap<>(Setting.class);
   private final Map<List<String>, PartitionWatermarks> watermarks = new LinkedHashMap<>();
-  private final Warnings warnings = new Warnings();
+  private final Findings warnings = new Findings();
   private ExportVersion latest = at(1);
 
   @Test
@@ -102,7 +103,7 @@ class PlannerTest {
 
     assertThat(plan.columns().table().names()).containsExactly("id", "note");
     assertThat(plan.partitions()).singleElement().matches(PartitionChange::addsFiles);
-    assertThat(warnings.list(new WarningPolicy(Set.of(), Set.of(), false), ReadPath.HIVE))
+    assertThat(warnings.texts(new RulePolicy(Set.of(), Set.of(), false, false)))
         .singleElement()
         .asString()
         .contains("id", "widened");
@@ -172,14 +173,17 @@ class PlannerTest {
             Export.Details.NONE,
             List.of(table),
             List.of());
+    Settings given = new Settings(SettingValues.NONE.withFlags(settings), List.of());
+    List<TableName> names = List.of(new TableName("sales", "orders"));
     TableRequest request =
         new TableRequest(
-            new TableName("sales", "orders"),
+            names.get(0),
             export,
             table,
-            new Settings(new SettingValues(settings), List.of()),
-            new AllowedLocations(List.of(ROOT), false),
-            false);
+            given,
+            new AllowedLocations(List.of(ROOT), false, null, null),
+            names,
+            given.filter().exclusionsOf(table.source(), names));
     ParquetType.Group schema =
         new ParquetType.Group(
             List.of(
@@ -226,7 +230,15 @@ class PlannerTest {
   private static PartitionSummary partition(String value) {
     S3Uri folder = ROOT.child("d=" + value + "/");
     DataFile file =
-        new DataFile(new StoredObject(folder.child("a"), 100, "etag", Instant.EPOCH), 3, Map.of());
+        new DataFile(
+            new StoredObject(folder.child("a"), 100, "etag", Instant.EPOCH),
+            new Footer(
+                new ParquetType.Group(List.of()),
+                3,
+                "",
+                PackedStatistics.NONE,
+                FooterTraits.NONE,
+                Map.of()));
     return new PartitionSummary(List.of(value), folder, folder, List.of(file), List.of(), null);
   }
 

@@ -17,7 +17,7 @@ class AccessControlTest {
 
   @Test
   void aManifestOutsideTheAllowedFoldersIsNotRead() {
-    lake.environment.put("ALLOWED_LOCATIONS", "s3://lake/team");
+    lake.environment.put("GLUE_PUBLISHER_ALLOWED_LOCATIONS", "s3://lake/team");
     String manifest = lake.export("team-b", "port.ships").files("a").store();
 
     assertRejected(
@@ -32,7 +32,7 @@ class AccessControlTest {
     String manifest = lake.export("mon", "port.ships").with("location: 's3://pond/ships/'").store();
 
     assertRejected(() -> lake.publish(manifest), "LOCATION_NOT_ALLOWED", "s3://pond/ships/");
-    lake.environment.put("ALLOWED_LOCATIONS", "s3://lake, s3://pond/ships");
+    lake.environment.put("GLUE_PUBLISHER_ALLOWED_LOCATIONS", "s3://lake, s3://pond/ships");
     lake.publish(manifest);
 
     assertThat(lake.visibleFiles("port.ships")).containsExactly("s3://pond/ships/a");
@@ -47,7 +47,7 @@ class AccessControlTest {
         "files: ['../../../payroll/a']"
       })
   void oneTableThatLeavesTheAllowedFolderStopsTheWholeExport(String field) {
-    lake.environment.put("ALLOWED_LOCATIONS", "s3://lake/team/");
+    lake.environment.put("GLUE_PUBLISHER_ALLOWED_LOCATIONS", "s3://lake/team/");
     lake.s3.put("s3://lake/payroll/a", ids(1));
     String manifest =
         lake.export("team")
@@ -113,8 +113,8 @@ class AccessControlTest {
     "PutObject,s3:PutObject on s3://lake/lists/"
   })
   void anS3DenialNamesTheActionAndTheResource(String operation, String named) {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/lists/");
-    lake.environment.put("TABLE_FORMAT", "symlink");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/lists/");
+    lake.environment.put("GLUE_PUBLISHER_TABLE_FORMAT", "symlink");
 
     assertDenied(operation, SdkExceptions.s3(403, "AccessDenied", "Access Denied"), named);
   }
@@ -162,7 +162,7 @@ class AccessControlTest {
         "files: ['s3://lake/team-ab/a']"
       })
   void dataOutsideTheAllowedFoldersIsNotEvenRead(String field) {
-    lake.environment.put("ALLOWED_LOCATIONS", "s3://lake/team-a");
+    lake.environment.put("GLUE_PUBLISHER_ALLOWED_LOCATIONS", "s3://lake/team-a");
     String manifest = lake.export("team-a/mon", "port.ships").with(field).store();
 
     assertRejected(() -> lake.publish(manifest), "LOCATION_NOT_ALLOWED");

@@ -98,6 +98,11 @@ class CallCountAndStateSizeTest {
 
   private void use(String format) {
     lake.s3.addBucket("meta");
-    lake.environment.putAll(Map.of("TABLE_FORMAT", format, "METADATA_LOCATION", "s3://meta/"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            format,
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://meta/"));
   }
 }

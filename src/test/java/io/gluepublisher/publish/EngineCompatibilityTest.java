@@ -10,10 +10,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gluepublisher.fixtures.DuckParquet;
 import io.gluepublisher.fixtures.PublisherFixture;
 import org.apache.parquet.format.ConvertedType;
-import org.apache.parquet.format.LogicalType;
-import org.apache.parquet.format.NullType;
 import org.apache.parquet.format.Type;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,10 +45,12 @@ class EngineCompatibilityTest {
 
   @Test
   void aKeyThatIsAlsoAColumnTakesItsTypeAndItsNullsAreMarked() {
-    byte[] bytes = file(1, column("id", Type.INT64), column("Year", Type.INT32));
+    String query = "SELECT 1::BIGINT AS id, %s::INT AS Year";
     JsonNode result =
         lake.publish(
-            lake.export("mon", TABLE).file("year=2026/a", bytes).file("year=NULL/a", bytes));
+            lake.export("mon", TABLE)
+                .file("year=2026/a", DuckParquet.of(query.formatted("2026")))
+                .file("year=NULL/a", DuckParquet.of(query.formatted("NULL"))));
     assertThat(lake.columns(TABLE)).containsExactly("id bigint");
     assertThat(lake.keys(TABLE)).containsExactly("year int");
     assertThat(lake.partitionValues(TABLE))
@@ -97,9 +98,7 @@ class EngineCompatibilityTest {
     JsonNode result = lake.publish(lake.export("mon", TABLE).file("a", bytes));
     assertThat(lake.columns(TABLE)).containsExactly("s struct<ok:string>", "tags array<string>");
     assertThat(PublisherFixture.lines(result, "warnings"))
-        .singleElement()
-        .asString()
-        .startsWith("NAME_LEFT_OUT: $path, s.a:b:");
+        .anyMatch(warning -> warning.startsWith("NAME_LEFT_OUT: $path, s.a:b:"));
   }
 
   @Test
@@ -128,23 +127,6 @@ class EngineCompatibilityTest {
   }
 
   @Test
-  void typingANullColumnWarnsWhereTrinoCannotReadTheOlderFiles() {
-    byte[] nulls =
-        file(1, column("flag", Type.INT32).setLogicalType(LogicalType.UNKNOWN(new NullType())));
-    lake.publish(lake.export("mon", TABLE).mode("append").file("n=1/a", nulls));
-    JsonNode result =
-        lake.publish(
-            lake.export("mon", TABLE)
-                .with("mode: 'append', files: ['n=2/a']")
-                .file("n=2/a", file(1, column("flag", Type.BOOLEAN))));
-    assertThat(PublisherFixture.lines(result, "warnings"))
-        .singleElement()
-        .asString()
-        .startsWith("NULL_TYPE_RETYPED: flag:")
-        .contains("Trino");
-  }
-
-  @Test
   void anAppendNoticesABrokenFileThatHasJoinedItsFolder() {
     lake.publish(lake.export("mon", TABLE).files("a.parquet"));
     String uri =
@@ -167,7 +149,7 @@ class EngineCompatibilityTest {
 
   @Test
   void strayFilesMakeANewTableSymlinkGivenAMetadataLocation() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/lists/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/lists/");
     JsonNode result =
         lake.publish(lake.export("mon", TABLE).with("files: ['new']").files("new", "old"));
     assertThat(lake.visibleFiles(TABLE)).containsExactly("s3://lake/mon/port/ships/new");

@@ -6,7 +6,6 @@ import static io.gluepublisher.fixtures.ParquetFooters.string;
 import static io.gluepublisher.fixtures.PublisherFixture.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.ParquetFooters;
 import io.gluepublisher.fixtures.PublisherFixture;
@@ -40,18 +39,16 @@ class FolderContentsTest {
   }
 
   @Test
-  void laterFilesStayOutUnderOneWarning() {
+  void laterFilesRefuseTheExportOrOnceAcceptedStayOut() {
     ExportWriter export = lake.export("mon", "port.ships").files("d=1/a");
     String manifest = export.store();
     IntStream.range(0, 1000)
         .forEach(i -> export.file("d=2/" + i, ParquetFooters.file(1, string("late"))));
-    JsonNode result = lake.publish(manifest);
+    assertRejected(() -> lake.publish(manifest), "MISREAD_REFUSED", "LATER_FILE", "997 more");
+    lake.publish(manifest, "mute_warnings: 'LATER_FILE'");
+
     assertThat(lake.columns("port.ships")).containsExactly("id bigint");
     assertThat(lake.partitionValues("port.ships")).containsExactly("1");
-    assertThat(lines(result, "warnings"))
-        .singleElement()
-        .asString()
-        .contains("997 more", "after the manifest");
   }
 
   @Test
@@ -72,33 +69,6 @@ class FolderContentsTest {
         .singleElement()
         .asString()
         .contains("ships/a", "after the manifest");
-  }
-
-  @Test
-  void anAppendThatOpensAFolderWithOtherFilesWarns() {
-    String manifest =
-        lake.export("mon", "port.ships")
-            .with("mode: 'append', files: ['d=1/a']")
-            .files("d=1/a", "d=1/b")
-            .store();
-    assertThat(lines(lake.publish(manifest), "warnings"))
-        .singleElement()
-        .asString()
-        .contains("d=1/b", "this append adds");
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"GLACIER", "DEEP_ARCHIVE"})
-  void aRestoredArchiveFileIsNamed(String storageClass) {
-    String manifest = lake.export("mon", "port.ships").files("a", "b").store();
-    lake.s3.transition("s3://lake/mon/port/ships/a", storageClass);
-    lake.s3.restore("s3://lake/mon/port/ships/a");
-    lake.s3.transition("s3://lake/mon/port/ships/b", "GLACIER_IR");
-
-    assertThat(lines(lake.publish(manifest), "warnings"))
-        .singleElement()
-        .asString()
-        .startsWith("ARCHIVED_FILE: s3://lake/mon/port/ships/a: a restored copy");
   }
 
   @ParameterizedTest

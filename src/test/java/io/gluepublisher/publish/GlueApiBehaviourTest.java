@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.gluepublisher.error.ExportRejectedException;
+import io.gluepublisher.fixtures.DuckParquet;
 import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.PublisherFixture;
 import io.gluepublisher.fixtures.SdkExceptions;
@@ -83,7 +84,8 @@ class GlueApiBehaviourTest {
   void aColumnThatBecomesAKeyLosesItsParameters() {
     lake.publish(lake.export("mon", TABLE).files("a").with("primary_key: ['id']"));
 
-    lake.publish(lake.export("tue", TABLE).files("id=1/a"));
+    lake.publish(
+        lake.export("tue", TABLE).file("id=1/a", DuckParquet.of("SELECT 1::BIGINT AS id")));
 
     assertThat(lake.keys(TABLE)).containsExactly("id bigint");
   }
@@ -100,7 +102,7 @@ class GlueApiBehaviourTest {
       String format, String path, String nextFormat, String nextPath) {
     for (int refused = 0; ; refused++) {
       PublisherFixture each = new PublisherFixture();
-      each.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+      each.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
       String indexes = path.contains("=") ? "partition_indexes: [['a']]" : "";
       each.publish(
           each.export("mon", TABLE).files(path).with(indexes).store(),
@@ -149,7 +151,7 @@ class GlueApiBehaviourTest {
 
   @Test
   void aRefusedConversionLeavesTheOldFormat() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
     lake.publish(lake.export("mon", TABLE).files("d=1/a"));
     Table table = lake.table(TABLE);
     String next = lake.export("tue", TABLE).files("d=1/a").store();

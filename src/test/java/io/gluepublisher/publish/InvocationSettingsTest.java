@@ -27,7 +27,7 @@ class InvocationSettingsTest {
   void skipExistingCreatesOnlyWhatIsNew() {
     lake.publish(lake.export("mon", "port.ships").files("a"));
     Table before = lake.table("port.ships");
-    lake.environment.put("GLUE_SKIP_EXISTING", "True");
+    lake.environment.put("GLUE_PUBLISHER_GLUE_SKIP_EXISTING", "True");
     String next =
         lake.export("tue")
             .table("port", "ships")
@@ -133,7 +133,7 @@ class InvocationSettingsTest {
 
   @Test
   void everyCallHasATimeLimitAndEveryGlueCallTheCatalogId() {
-    lake.environment.put("CATALOG_ID", "210987654321");
+    lake.environment.put("GLUE_PUBLISHER_CATALOG_ID", "210987654321");
 
     lake.publish(
         lake.export("mon", "port.calls")

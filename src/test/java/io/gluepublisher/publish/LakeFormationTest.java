@@ -28,7 +28,8 @@ class LakeFormationTest {
   private final PublisherFixture lake = new PublisherFixture();
 
   LakeFormationTest() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_LAKE_FORMATION", "true");
   }
 
   private List<String> locations() {
@@ -48,7 +49,7 @@ class LakeFormationTest {
   @ParameterizedTest
   @CsvSource({"symlink, mine wed", "iceberg, mine mon tue wed"})
   void additionalLocationsFollowTheDataAndManualEntriesStay(String format, String afterOverwrite) {
-    lake.environment.put("TABLE_FORMAT", format);
+    lake.environment.put("GLUE_PUBLISHER_TABLE_FORMAT", format);
     lake.publish(lake.export("mon", TABLE).mode("append").files("d=1/a", "d=2/a"));
     setLocations(foldersOf("mon", "mine"));
     lake.publish(lake.export("tue", TABLE).mode("append").files("d=1/a"));
@@ -84,7 +85,7 @@ class LakeFormationTest {
   @ParameterizedTest
   @CsvSource({"symlink, true", "symlink, false", "iceberg, true", "iceberg, false"})
   void entriesThatWereLostOrNeverWrittenAreRebuilt(String format, boolean isRecorded) {
-    lake.environment.put("TABLE_FORMAT", format);
+    lake.environment.put("GLUE_PUBLISHER_TABLE_FORMAT", format);
     lake.publish(lake.export("mon", TABLE).mode("overwrite").files("d=1/a"));
     lake.publish(lake.export("tue", TABLE).mode("append").files("d=2/a"));
     setLocations(List.of());
@@ -99,7 +100,7 @@ class LakeFormationTest {
 
   @Test
   void pastAHundredTheNewestStayWithAWarning() {
-    lake.environment.put("TABLE_FORMAT", "symlink");
+    lake.environment.put("GLUE_PUBLISHER_TABLE_FORMAT", "symlink");
     for (int n = 0; n < 100; n++) {
       assertThat(
               lines(
@@ -183,7 +184,7 @@ class LakeFormationTest {
 
   @Test
   void earlierRunsBelowTheTablesFolderEachGetAnEntry() {
-    lake.environment.put("TABLE_FORMAT", "symlink");
+    lake.environment.put("GLUE_PUBLISHER_TABLE_FORMAT", "symlink");
     for (String run : List.of("a", "b")) {
       lake.s3.put("s3://lake/ships/" + run + "/d=1/f", ids(1));
       lake.publish(
@@ -197,7 +198,7 @@ class LakeFormationTest {
 
   @Test
   void replacedPartitionsFoldersDoNotPushOutThoseInUse() {
-    lake.environment.put("TABLE_FORMAT", "symlink");
+    lake.environment.put("GLUE_PUBLISHER_TABLE_FORMAT", "symlink");
     lake.publish(lake.export("base", TABLE).mode("overwrite").files("d=old/a"));
     for (int n = 0; n < 105; n++) {
       assertThat(
@@ -258,7 +259,7 @@ class LakeFormationTest {
 
   @Test
   void spectrumIsWarnedOfAListInAnotherBucketOrOverSeveralFolders() {
-    lake.environment.put("TABLE_FORMAT", "symlink");
+    lake.environment.put("GLUE_PUBLISHER_TABLE_FORMAT", "symlink");
     assertThat(lines(lake.publish(lake.export("mon", TABLE).mode("append").files("a")), "warnings"))
         .isEmpty();
     assertThat(lines(lake.publish(lake.export("tue", TABLE).mode("append").files("a")), "warnings"))
@@ -267,7 +268,7 @@ class LakeFormationTest {
         .contains("Spectrum", "several folders");
 
     lake.s3.addBucket("meta");
-    lake.environment.put("METADATA_LOCATION", "s3://meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://meta/");
     assertThat(
             lines(lake.publish(lake.export("wed", TABLE).mode("overwrite").files("a")), "warnings"))
         .singleElement()
@@ -277,7 +278,7 @@ class LakeFormationTest {
 
   @Test
   void aFolderWithStraysBetweenItsPartitionsIsNotGranted() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
     for (String path : List.of("d=1/a", "d=2/a", "payroll.parquet")) {
       lake.s3.put("s3://lake/drop/" + path, ExportWriter.ids(1));
     }

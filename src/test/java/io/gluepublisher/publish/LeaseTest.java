@@ -110,7 +110,7 @@ class LeaseTest {
 
   @Test
   void aRunStopsBeforeItsDeadlineAndTheRetrySkipsFinishedTables() {
-    lake.environment.put("N_JOBS", "1");
+    lake.environment.put("GLUE_PUBLISHER_N_JOBS", "1");
     ExportWriter export = lake.export("run");
     IntStream.range(0, 8).forEach(n -> export.table("sales", "t" + n).files("a"));
     String manifest = export.store();

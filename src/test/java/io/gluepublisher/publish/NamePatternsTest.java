@@ -54,7 +54,7 @@ class NamePatternsTest {
 
   @Test
   void theUuidIsTheSameForARetryAndNewForANewExport() {
-    lake.environment.put("PUBLISH_TABLE_PATTERN", "t_{uuid}");
+    lake.environment.put("GLUE_PUBLISHER_PUBLISH_TABLE_PATTERN", "t_{uuid}");
     String manifest = lake.export("mon", "port.ships").files("a").store();
     lake.publish(manifest);
     lake.publish(manifest);
@@ -70,7 +70,12 @@ class NamePatternsTest {
   void anInvocationOutranksAVariableWhichOutranksTheManifest() {
     String manifest =
         lake.export("mon").with("sub_path: 'manifest'").table("port", "ships").files("a").store();
-    lake.environment.putAll(Map.of("PUBLISH_SCHEMA_PATTERN", "{subpath}", "SUB_PATH", "variable"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_PUBLISH_SCHEMA_PATTERN",
+            "{subpath}",
+            "GLUE_PUBLISHER_SUB_PATH",
+            "variable"));
 
     assertThat(outcomes(lake.publish(manifest))).containsExactly("variable.ships created");
     assertThat(outcomes(lake.publish(manifest, "sub_path: 'field'")))
@@ -115,7 +120,7 @@ class NamePatternsTest {
 
   @Test
   void aLaterExportCannotTakeAnotherSourcesName() {
-    lake.environment.put("PUBLISH_SCHEMA_PATTERN", "all");
+    lake.environment.put("GLUE_PUBLISHER_PUBLISH_SCHEMA_PATTERN", "all");
     lake.publish(lake.export("mon", "port.ships").files("a"));
     String other = lake.export("tue", "navy.ships").files("a").store();
 

@@ -6,6 +6,7 @@ import static io.gluepublisher.fixtures.PublisherFixture.outcomes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gluepublisher.fixtures.PublisherFixture;
+import java.net.URI;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

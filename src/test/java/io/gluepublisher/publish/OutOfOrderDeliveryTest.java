@@ -28,7 +28,12 @@ class OutOfOrderDeliveryTest {
   @ParameterizedTest
   @ValueSource(strings = {"hive", "symlink"})
   void aResetRollsBackATableWhoseStateWasRemoved(String format) {
-    lake.environment.putAll(Map.of("TABLE_FORMAT", format, "METADATA_LOCATION", "s3://lake/meta/"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            format,
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://lake/meta/"));
     String good = lake.export("mon", TABLE).mode("overwrite").files("d=1/a").store();
     lake.publish(lake.export("tue", TABLE).mode("overwrite").files("d=1/a"));
     lake.publish(good, "reset: true");
@@ -90,7 +95,7 @@ class OutOfOrderDeliveryTest {
 
   @Test
   void aDuplicateOfAnOlderOverwriteDoesNotTryToConvertTheTable() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
     String whole = lake.export("mon", TABLE).mode("overwrite").files("d=1/a").store();
     lake.publish(whole);
     lake.publish(lake.export("tue", TABLE).mode("append").files("d=2/a"));

@@ -65,8 +65,18 @@ class OwnershipTest {
   @Test
   void aTableElsewhereIsRefused() {
     assertRefused(
-        t -> t.storageDescriptor(storage().location("s3://theirs/orders/").build()),
-        "allowed_locations");
+        t -> t.storageDescriptor(storage().location("s3://lake/finance/orders/").build()),
+        "take_over");
+
+    lake.environment.put("GLUE_PUBLISHER_ALLOWED_LOCATIONS", "s3://lake/scratch/");
+    String manifest = lake.export("scratch", TABLE).files("a").store();
+    assertRejected(
+        () -> lake.publish(manifest, "take_over: true"), "TABLE_NOT_OWNED", "allowed_locations");
+    lake.environment.remove("GLUE_PUBLISHER_ALLOWED_LOCATIONS");
+    assertRejected(
+        () -> lake.publish(manifest, "reset: true, force: true"), "TABLE_NOT_OWNED", "take_over");
+    lake.publish(manifest, "take_over: true");
+    assertThat(lake.visibleFiles(TABLE)).containsExactly("s3://lake/scratch/sales/orders/a");
   }
 
   @Test
@@ -157,7 +167,7 @@ class OwnershipTest {
   @Test
   void aDeploymentCannotReplaceATableFromAnotherFolderWithoutReset() {
     lake.publish(lake.export("north/mon", "port.ships").files("a"));
-    lake.environment.put("ALLOWED_LOCATIONS", "s3://lake/south/");
+    lake.environment.put("GLUE_PUBLISHER_ALLOWED_LOCATIONS", "s3://lake/south/");
     String uri = lake.export("south/tue", "port.ships").files("a").store();
     assertRejected(
         () -> lake.publish(uri), "TABLE_NOT_OWNED", "s3://lake/north/mon/_manifest.json");
@@ -225,7 +235,7 @@ class OwnershipTest {
   private static StorageDescriptor.Builder storage() {
     String parquet = "org.apache.hadoop.hive.ql.io.parquet.";
     return StorageDescriptor.builder()
-        .location("s3://lake/earlier/")
+        .location("s3://lake/run/sales/orders/")
         .columns(column("id", "bigint"))
         .inputFormat(parquet + "MapredParquetInputFormat")
         .outputFormat(parquet + "MapredParquetOutputFormat")

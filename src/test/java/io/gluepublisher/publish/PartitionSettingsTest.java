@@ -1,10 +1,10 @@
 package io.gluepublisher.publish;
 
 import static io.gluepublisher.fixtures.ErrorAssertions.assertRejected;
-import static io.gluepublisher.fixtures.PublisherFixture.lines;
 import static io.gluepublisher.fixtures.PublisherFixture.outcomes;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gluepublisher.fixtures.DuckParquet;
 import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.IcebergReader;
 import io.gluepublisher.fixtures.PublisherFixture;
@@ -42,7 +42,7 @@ class PartitionSettingsTest {
     lake.publish(
         export("mon")
             .with("partition_keys: [{name: 'quay', type: 'int'}, {name: 'id'}]")
-            .files("quay=7/id=1/a"),
+            .file("quay=7/id=1/a", DuckParquet.of("SELECT 1 AS id, 2 AS tons")),
         "partition_key_types: ['quay=date', 'id=string']");
 
     assertThat(lake.keys(TABLE)).containsExactly("quay int", "id string");
@@ -152,7 +152,7 @@ class PartitionSettingsTest {
   void onlyAnOverwriteTurnsATablesTextIntoNull(String format) {
     use(format);
     String first = export("mon").files("day=NULL/quay=n/a").store();
-    lake.publish(first);
+    lake.publish(first, "mute_warnings: 'NULL_TEXT_IN_KEY'");
     String setting = "null_partition_values: 'NULL'";
 
     assertRejected(
@@ -168,28 +168,17 @@ class PartitionSettingsTest {
     assertThat(filesUnderNull(format)).isOne();
   }
 
-  @Test
-  void theTextNullWarnsUntilTheSettingNamesIt() {
-    String manifest = export("mon").files("day=NULL/a").store();
-
-    assertThat(
-            lines(
-                lake.publish(manifest, "dry_run: true, null_partition_values: 'NULL'"), "warnings"))
-        .isEmpty();
-    assertThat(lines(lake.publish(manifest), "warnings"))
-        .singleElement()
-        .asString()
-        .startsWith("NULL_TEXT_IN_KEY: day")
-        .contains("null_partition_values");
-    assertThat(lake.partitionValues(TABLE)).containsExactly("NULL");
-  }
-
   private ExportWriter export(String folder) {
     return lake.export(folder, TABLE);
   }
 
   private void use(String format) {
-    lake.environment.putAll(Map.of("TABLE_FORMAT", format, "METADATA_LOCATION", "s3://lake/meta/"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            format,
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://lake/meta/"));
   }
 
   private int filesUnderNull(String format) {

@@ -102,12 +102,17 @@ class ResetAndForceTest {
 
   private void use(String format) {
     lake.s3.addBucket("meta");
-    lake.environment.putAll(Map.of("TABLE_FORMAT", format, "METADATA_LOCATION", "s3://meta/"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            format,
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://meta/"));
   }
 
   @Test
   void resetReclaimsAnIcebergEntryThatHasLostItsStateAndItsMetadataPointer() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
     lake.publish(lake.export("mon", "fleet.vans").files("a"), "table_format: 'iceberg'");
     lake.edit("fleet.vans", table -> table.parameters(Map.of("table_type", "ICEBERG")));
 

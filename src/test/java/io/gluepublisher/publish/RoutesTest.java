@@ -43,7 +43,7 @@ class RoutesTest {
           location: s3://lake/shop/
           publish_schema_pattern: lx_{schema}_{timestamp}
           latest_schema_pattern: lx_{schema}
-          exclude_columns: [sales.orders.card]
+          exclude_columns: ["sales.order?.card"]
         archive:
           location: s3://lake/shop/archive/
           publish_schema_pattern: {subpath}
@@ -151,7 +151,7 @@ class RoutesTest {
             .with("location: 's3://lake/web/shared/sales/orders/'")
             .store();
     assertThat(outcomes(lake.publish(allowed))).containsExactly("sales.peek created");
-    lake.environment.put("ALLOWED_LOCATIONS", "s3://lake/hr/");
+    lake.environment.put("GLUE_PUBLISHER_ALLOWED_LOCATIONS", "s3://lake/hr/");
     assertRejected(() -> lake.publish(allowed), "LOCATION_NOT_ALLOWED", "outside s3://lake/hr/");
   }
 
@@ -286,7 +286,7 @@ class RoutesTest {
                     "location: 's3://lake/shop/1/', path_pattern: 'shop/{schema}/sales/{table}'")),
         "SETTING_INVALID",
         "path_pattern",
-        "sales.orders.card");
+        "sales.order?.card");
     assertThat(
             outcomes(
                 lake.invoke(

@@ -23,7 +23,12 @@ class RowGatesTest {
   private final PublisherFixture lake = new PublisherFixture();
 
   private void use(String format) {
-    lake.environment.putAll(Map.of("TABLE_FORMAT", format, "METADATA_LOCATION", "s3://lake/meta/"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            format,
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://lake/meta/"));
   }
 
   /** The rows of the partitions 1, 2 and so on; 0 leaves one out. */

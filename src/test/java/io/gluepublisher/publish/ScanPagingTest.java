@@ -24,7 +24,8 @@ class ScanPagingTest {
     String manifest = export.files("b").store();
     lake.s3.put("s3://lake/mon/port/ships/a", ids(7));
 
-    assertThat(lake.publish(manifest).at("/tables/0/rows").asInt()).isEqualTo(1);
+    assertThat(lake.publish(manifest, "mute_warnings: 'LATER_FILE'").at("/tables/0/rows").asInt())
+        .isEqualTo(1);
   }
 
   @ParameterizedTest
@@ -48,7 +49,9 @@ class ScanPagingTest {
             .mapToObj(n -> ParquetFooters.string("c".repeat(200) + n))
             .toArray(SchemaElement[]::new);
 
-    lake.publish(export.files("a").file("b", ParquetFooters.file(5, wide)));
+    lake.publish(
+        export.files("a").file("b", ParquetFooters.file(5, wide)),
+        "mute_warnings: 'UNRELATED_COLUMNS'");
 
     assertThat(lake.columns("port.ships")).hasSize(columns + 1);
     assertThat(lake.table("port.ships").parameters()).containsEntry("numRows", "6");

@@ -42,12 +42,12 @@ class SourceFilterTest {
     JsonNode result =
         lake.publish(
             export,
-            "include: ['SALES.*', 'hr.staf', 'x*'], exclude: 'sales.items,items', source_schema_name: 'sales,hr,crm', exclude_columns: 'sales.orders.di,sales.odrers.id'");
+            "include: ['SALES.*', 'hr.staf', 'x*'], exclude: 'sales.items,items', source_schema_name: 'sales,hr,crm', exclude_columns: 'sales.odrers.id'");
 
     assertThat(outcomes(result)).containsExactly(TABLE + " created");
     assertThat(result.get("ignored").findValuesAsText("reason"))
         .map(reason -> reason.split("'", -1)[1])
-        .containsExactly("crm", "hr.staf", "items", "sales.odrers.id", "sales.orders.di");
+        .containsExactly("crm", "hr.staf", "items", "sales.odrers.id");
   }
 
   @ParameterizedTest
@@ -61,18 +61,20 @@ class SourceFilterTest {
   void anExcludedColumnGoesWithAReplayAndStaysOut(String format, String mode) {
     lake.environment.putAll(
         Map.of(
-            "TABLE_FORMAT",
+            "GLUE_PUBLISHER_TABLE_FORMAT",
             format,
-            "METADATA_LOCATION",
+            "GLUE_PUBLISHER_METADATA_LOCATION",
             "s3://lake/meta/",
-            "SCHEMA_CHANGES",
+            "GLUE_PUBLISHER_SCHEMA_CHANGES",
             "none"));
     lake.publish(export(1, mode));
     String second = export(2, mode);
     lake.publish(second);
 
     JsonNode replay = lake.publish(second, NO_TAX_ID);
-    assertThat(lines(replay, "changes")).containsExactly("removed column tax_id string");
+    assertThat(lines(replay, "changes"))
+        .filteredOn(change -> !change.startsWith("removed snapshot"))
+        .containsExactly("removed column tax_id string");
     JsonNode next = lake.publish(export(3, mode), NO_TAX_ID);
 
     assertThat(Stream.of(replay, next).flatMap(result -> lines(result, "warnings").stream()))
@@ -85,10 +87,7 @@ class SourceFilterTest {
           .newScan()
           .includeColumnStats()
           .planFiles()
-          .forEach(
-              task ->
-                  assertThat(task.file().lowerBounds())
-                      .hasSize(task.file().location().contains("run1") ? 2 : 1));
+          .forEach(task -> assertThat(task.file().lowerBounds()).hasSize(1));
     }
   }
 

@@ -20,7 +20,12 @@ class SourceTypeParameterTest {
   @ParameterizedTest
   @ValueSource(strings = {"hive", "symlink", "iceberg"})
   void theNewestExportsSourceTypeIsKept(String format) {
-    lake.environment.putAll(Map.of("TABLE_FORMAT", format, "METADATA_LOCATION", "s3://lake/meta/"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            format,
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://lake/meta/"));
     String late = append("sun", "xid8", Type.INT64);
 
     lake.publish(append("mon", "INT8", Type.INT64));

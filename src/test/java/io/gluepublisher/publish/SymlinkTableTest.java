@@ -16,8 +16,8 @@ class SymlinkTableTest {
 
   @BeforeEach
   void useSymlinks() {
-    lake.environment.put("TABLE_FORMAT", "symlink");
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_TABLE_FORMAT", "symlink");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
   }
 
   @ParameterizedTest
@@ -71,7 +71,7 @@ class SymlinkTableTest {
 
   @Test
   void anAppendKeepsEarlierFilesWhenSomeoneHasEditedTheInputFormat() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
     lake.publish(lake.export("mon", "fleet.vans").files("a"), "table_format: 'symlink'");
     var storage = lake.table("fleet.vans").storageDescriptor();
     lake.edit(

@@ -133,7 +133,12 @@ class TableWarningsTest {
   }
 
   private void use(String format) {
-    lake.environment.putAll(Map.of("TABLE_FORMAT", format, "METADATA_LOCATION", "s3://lake/meta/"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            format,
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://lake/meta/"));
   }
 
   private static List<String> shared(JsonNode result) {

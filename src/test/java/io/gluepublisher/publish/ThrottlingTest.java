@@ -77,7 +77,7 @@ class ThrottlingTest {
 
   @Test
   void throttledEventsAreWaitedOut() {
-    lake.environment.put("EVENT_BUS", "bus");
+    lake.environment.put("GLUE_PUBLISHER_EVENT_BUS", "bus");
     lake.events.refuseEntries(entry -> throttledEntry());
 
     lake.publish(manifest);

@@ -16,7 +16,7 @@ class UnexpectedFailuresTest {
   @ParameterizedTest
   @ValueSource(strings = {"ListObjectsV2", "GetObject", "CreateTable", "BatchCreatePartition"})
   void oneTableFailsWithItsCauseInTheLogAndTheRestGoOn(String operation) {
-    lake.environment.put("N_JOBS", "1");
+    lake.environment.put("GLUE_PUBLISHER_N_JOBS", "1");
     String manifest =
         lake.export("mon")
             .table("port", "buoys")

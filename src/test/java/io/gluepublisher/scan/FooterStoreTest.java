@@ -44,7 +44,14 @@ class FooterStoreTest {
 
   private static PublisherFixture lake(String format) {
     PublisherFixture lake = new PublisherFixture();
-    lake.environment.putAll(Map.of("TABLE_FORMAT", format, "METADATA_LOCATION", "s3://lake/meta/"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            format,
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://lake/meta/",
+            "GLUE_PUBLISHER_MUTE_WARNINGS",
+            "UNRELATED_COLUMNS"));
     return lake;
   }
 
@@ -97,7 +104,7 @@ class FooterStoreTest {
         assertThat(view(lakes.get(0)))
             .as("seed %d, round %d", seed, round)
             .isEqualTo(view(lakes.get(1)));
-        // A file that has become the first of its folder or of its schema is read for more.
+
         assertThat(footersRead(lakes.get(0)).size())
             .isLessThanOrEqualTo(round == 0 ? 100 : 3 * changes);
         assertThat(footersRead(lakes.get(1)))
@@ -229,7 +236,7 @@ class FooterStoreTest {
   @Test
   void aCommitRemovesTheProgressThoughItsEventIsNotSent() {
     PublisherFixture lake = lake("hive");
-    lake.environment.put("EVENT_BUS", "bus");
+    lake.environment.put("GLUE_PUBLISHER_EVENT_BUS", "bus");
     String manifest =
         lake.export("run", TABLE)
             .files(IntStream.range(0, 1000).mapToObj(n -> "d=1/" + n).toArray(String[]::new))

@@ -16,7 +16,12 @@ class ListedFileLookupTest {
   @CsvSource({"hive, overwrite", "hive, append", "iceberg, append"})
   void theManifestsFilesAreListedWithoutGoingFromPageToPage(String format, String mode) {
     PublisherFixture lake = new PublisherFixture();
-    lake.environment.putAll(Map.of("TABLE_FORMAT", format, "METADATA_LOCATION", "s3://lake/meta/"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            format,
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://lake/meta/"));
     List<String> files = IntStream.range(1000, 4000).mapToObj(n -> "d=1/" + n).toList();
 
     lake.publish(

@@ -74,7 +74,8 @@ class PruneSimulationTest {
     lake.s3.addBucket("meta");
     lake.s3.put("s3://meta/routes.yaml", ROUTES);
     lake.environment.put("GLUE_PUBLISHER_CONFIG", "s3://meta/routes.yaml");
-    lake.environment.put("TABLE_FORMAT", List.of("hive", "symlink", "iceberg").get(seed % 3));
+    lake.environment.put(
+        "GLUE_PUBLISHER_TABLE_FORMAT", List.of("hive", "symlink", "iceberg").get(seed % 3));
     List<String> nights =
         IntStream.range(0, 5)
             .mapToObj(night -> lake.export("shop/" + night, "sales.orders").files("d=1/a").store())

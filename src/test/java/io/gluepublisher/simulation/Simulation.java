@@ -69,7 +69,12 @@ final class Simulation {
     random = new Random(new SplittableRandom(seed).nextLong());
     format = formats.get(random.nextInt(formats.size()));
     lake.s3.addBucket("meta");
-    lake.environment.putAll(Map.of("TABLE_FORMAT", format, "METADATA_LOCATION", "s3://meta/"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            format,
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://meta/"));
     lake.glue.pageSize(random.nextBoolean() ? 1000 : 3);
     hasRollbacks = random.nextBoolean();
     counts = faultCounts;

@@ -72,7 +72,11 @@ class ExportDetectionTest {
   @Test
   void anUnloadIntoOnePartitionKeepsTheOthers() {
     lake.environment.putAll(
-        Map.of("PATH_PATTERN", "{schema}/{table}/{year}", "METADATA_LOCATION", "s3://lake/meta/"));
+        Map.of(
+            "GLUE_PUBLISHER_PATH_PATTERN",
+            "{schema}/{table}/{year}",
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://lake/meta/"));
     for (String year : List.of("2025", "2026")) {
       store("port/ships/" + year + "/a.parquet");
       lake.publish(unload("port/ships/" + year + "/manifest", "port/ships/" + year + "/a.parquet"));
@@ -82,6 +86,7 @@ class ExportDetectionTest {
 
   @Test
   void aFolderDeepInAPartitionBelongsToItsTable() {
+    lake.environment.put("GLUE_PUBLISHER_ENGINES", "athena");
     store("port/ships/d=1/a.parquet", "port/ships/d=1/x/y/b.parquet");
     assertThat(PublisherFixture.outcomes(folder("port/"))).containsExactly("port.ships created");
     assertThat(lake.table("port.ships").parameters()).containsEntry("numFiles", "2");

@@ -89,7 +89,7 @@ class FileAccountingPropertiesTest {
         withRows.addAll(uncommitted);
       }
       lake.s3.pageSize(pick(List.of(2, 1000)));
-      lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+      lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
     }
 
     /** False if the export is refused, which shows no row. */
@@ -116,7 +116,7 @@ class FileAccountingPropertiesTest {
         assertThat(e.getMessage())
             .as(tree)
             .matches(
-                "(?s)(LAYOUT_INVALID|FILE_MISSING|MANIFEST_INVALID|NAME_COLLISION).*s3://lake/run/.*");
+                "(?s)(LAYOUT_INVALID|MISREAD_REFUSED|STRAY_FILES|FILE_MISSING|MANIFEST_INVALID|NAME_COLLISION).*s3://lake/run/.*");
         return false;
       }
       List<String> visible =

@@ -29,7 +29,7 @@ class LakeXpressTest {
 
   @Test
   void aRunsManifestTakesItsSchemasTimestamp() {
-    lake.environment.put("PUBLISH_TABLE_PATTERN", "{table}_{timestamp}");
+    lake.environment.put("GLUE_PUBLISHER_PUBLISH_TABLE_PATTERN", "{table}_{timestamp}");
     sources.parquet("s3://lake/lx/tpch/customer/a.parquet");
 
     sources.sendObjectCreated(sources.lakeXpress("s3://lake/lx/tpch/"));

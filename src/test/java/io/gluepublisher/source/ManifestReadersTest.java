@@ -50,14 +50,14 @@ class ManifestReadersTest {
 
   @BeforeEach
   void configure() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/lists/");
-    lake.environment.put("PUBLISH_ON_SUCCESS_MARKER", "true");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/lists/");
+    lake.environment.put("GLUE_PUBLISHER_PUBLISH_ON_SUCCESS_MARKER", "true");
   }
 
   @ParameterizedTest
   @EnumSource
   void itsExampleEventPublishesOnce(SourceKind kind) throws IOException {
-    lake.environment.put("ALLOWED_LOCATIONS", HOME);
+    lake.environment.put("GLUE_PUBLISHER_ALLOWED_LOCATIONS", HOME);
     store(kind, HOME);
     JsonNode event = new ObjectMapper().readTree(kind.event().toFile());
 
@@ -85,7 +85,7 @@ class ManifestReadersTest {
   @ParameterizedTest
   @EnumSource
   void aManifestOutsideAllowedLocationsIsNotRead(SourceKind kind) {
-    lake.environment.put("ALLOWED_LOCATIONS", "s3://example-lake/export/");
+    lake.environment.put("GLUE_PUBLISHER_ALLOWED_LOCATIONS", "s3://example-lake/export/");
     String trigger = store(kind, HOME);
 
     assertRejected(() -> sources.sendObjectCreated(trigger), "LOCATION_NOT_ALLOWED", trigger);
@@ -96,7 +96,7 @@ class ManifestReadersTest {
   @ParameterizedTest
   @EnumSource(names = {"REDSHIFT", "DATA_EXPORTS", "INVENTORY"})
   void listedFilesOutsideAllowedLocationsAreNotRead(SourceKind kind) {
-    lake.environment.put("ALLOWED_LOCATIONS", HOME);
+    lake.environment.put("GLUE_PUBLISHER_ALLOWED_LOCATIONS", HOME);
 
     for (String elsewhere :
         List.of("s3://example-lake/private/", HOME + "../private/", "s3://other/exports/")) {
@@ -119,7 +119,7 @@ class ManifestReadersTest {
 
   @Test
   void aFolderOutsideAllowedLocationsIsNotListed() {
-    lake.environment.put("ALLOWED_LOCATIONS", HOME);
+    lake.environment.put("GLUE_PUBLISHER_ALLOWED_LOCATIONS", HOME);
 
     assertRejected(() -> sources.publishFolder("s3://example-lake/", ""), "LOCATION_NOT_ALLOWED");
     assertThat(lake.calls.all()).isEmpty();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.gluepublisher.fixtures.PublisherFixture;
+import java.net.URI;
 import java.nio.charset.Charset;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -30,7 +31,7 @@ class ManifestSyntaxTest {
 
   @BeforeEach
   void storeData() {
-    lake.environment.put("PUBLISH_TABLE_PATTERN", "{table}_{timestamp}");
+    lake.environment.put("GLUE_PUBLISHER_PUBLISH_TABLE_PATTERN", "{table}_{timestamp}");
     sources.parquet("s3://lake/run/sales/orders/a");
   }
 

@@ -5,6 +5,7 @@ import static io.gluepublisher.fixtures.ExportWriter.ids;
 import static io.gluepublisher.fixtures.PublisherFixture.outcomes;
 import static io.gluepublisher.source.SourceExportWriter.ignored;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.gluepublisher.fixtures.DuckParquet;
@@ -88,7 +89,7 @@ class PathPatternTest {
 
   @Test
   void aTableCanBeNamedByItsFile() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
     sources.parquet(
         "s3://lake/dumps/shop/customers.parquet",
         "s3://lake/dumps/shop/orders.parquet",
@@ -138,14 +139,16 @@ class PathPatternTest {
   @ParameterizedTest
   @ValueSource(strings = {".parquet", ".snappy.parquet", ".PQ"})
   void theProposedPatternSeparatesUnrelatedFiles(String suffix) {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
     lake.s3.put(
         "s3://lake/dumps/shop/main.customers" + suffix,
         ParquetFooters.file(1, ParquetFooters.string("name")));
     sources.parquet("s3://lake/dumps/shop/orders" + suffix);
 
     JsonNode result =
-        publish("dumps/", proposalIn(sources.publishFolder("s3://lake/dumps/", "dry_run: true")));
+        publish(
+            "dumps/",
+            proposalIn(catchThrowable(() -> sources.publishFolder("s3://lake/dumps/", ""))));
 
     assertThat(outcomes(result))
         .containsExactlyInAnyOrder("shop.main_customers created", "shop.orders created");
@@ -156,7 +159,8 @@ class PathPatternTest {
     lake.s3.put(
         "s3://lake/sales/dt=1/customers/a", ParquetFooters.file(1, ParquetFooters.string("name")));
     sources.parquet("s3://lake/sales/dt=1/orders/a");
-    String pattern = proposalIn(sources.publishFolder("s3://lake/sales/", "dry_run: true"));
+    String pattern =
+        proposalIn(catchThrowable(() -> sources.publishFolder("s3://lake/sales/", "")));
 
     assertRejected(
         () -> sources.publishFolder("s3://lake/sales/dt=1/", ""), "FILE_MISSING", pattern);
@@ -202,7 +206,7 @@ class PathPatternTest {
     assertThat(lake.visibleFiles("sales.orders")).isEqualTo(files);
   }
 
-  private static String proposalIn(JsonNode result) {
+  private static String proposalIn(Object result) {
     return Pattern.compile("path_pattern=([^\\s\")]+)")
         .matcher(result.toString())
         .results()

@@ -14,7 +14,7 @@ class RedshiftUnloadTest {
 
   @Test
   void unloadsThatShareAFolderShowOnlyTheirOwnSlices() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/lists/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/lists/");
     sources.parquet("s3://lake/tickit/venue_0064_part_00.parquet");
 
     for (String name : List.of("venue", "event")) {
@@ -57,7 +57,7 @@ class RedshiftUnloadTest {
 
   @Test
   void anUnloadIntoOnePartitionLeavesTheOthers() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/lists/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/lists/");
     for (String folder : List.of("s3://lake/tickit/sales/d=1/", "s3://lake/tickit/sales/d=2/")) {
       sources.sendObjectCreated(
           sources.unload(folder + "manifest", sources.parquet(folder + "0000_part_00.parquet")));

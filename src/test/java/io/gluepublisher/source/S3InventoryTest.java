@@ -22,7 +22,7 @@ class S3InventoryTest {
 
   @BeforeEach
   void allowLists() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/lists/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/lists/");
   }
 
   @Test

@@ -17,7 +17,7 @@ class SuccessMarkerTest {
 
   @BeforeEach
   void takeMarkers() {
-    lake.environment.put("PUBLISH_ON_SUCCESS_MARKER", "true");
+    lake.environment.put("GLUE_PUBLISHER_PUBLISH_ON_SUCCESS_MARKER", "true");
   }
 
   @Test

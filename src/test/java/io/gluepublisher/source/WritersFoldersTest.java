@@ -40,7 +40,7 @@ class WritersFoldersTest {
 
   @BeforeEach
   void allowEveryFormat() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
   }
 
   @ParameterizedTest
@@ -48,7 +48,7 @@ class WritersFoldersTest {
   void snowflakesNullFolderIsTheNullPartition(Route route) {
     List<String> files = parquet("__NULL__/data_1.parquet", "day=1/data_0.parquet");
 
-    assertThat(said(publish(route, "table_format: 'hive'"))).isEmpty();
+    assertThat(said(publish(route, "table_format: 'hive', engines: 'athena,spark'"))).isEmpty();
     assertThat(lake.partitionValues(TABLE)).containsExactlyInAnyOrder("1", PartitionValues.NULL);
     assertThat(lake.visibleFiles(TABLE)).isEqualTo(files);
   }
@@ -87,7 +87,8 @@ class WritersFoldersTest {
   void aKeyMayStartWithAnUnderscore(Route route) {
     List<String> files = parquet("_year=2024/a", "_year=2025/a");
 
-    assertThat(said(publish(route, ""))).isEmpty();
+    assertRejected(() -> publish(route, "engines: 'doris'"), "MISREAD_REFUSED", "Doris", "_year");
+    assertThat(said(publish(route, ""))).singleElement().asString().startsWith("HIDDEN_PATH");
     assertThat(lake.keys(TABLE)).containsExactly("_year string");
     assertThat(lake.visibleFiles(TABLE)).isEqualTo(files);
   }
@@ -104,8 +105,7 @@ class WritersFoldersTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {"_b.parquet", ".b", "_old/b", "_backup=1/b.parquet", "__NULL__/b.parquet"})
+  @ValueSource(strings = {"_b.parquet", ".b", "_old/b"})
   void hiddenParquetIsNamedAndTheRestIsPublished(String path) {
     List<String> visible = parquet("a");
     parquet(path);
@@ -133,13 +133,10 @@ class WritersFoldersTest {
   @ParameterizedTest
   @ValueSource(strings = {"", "files: ['a']"})
   void sparkReadsAHiddenFileWithAnEqualsSign(String files) {
-    JsonNode result =
-        lake.publish(lake.export("run", TABLE).files("a", "_v=1.parquet").with(files));
+    String manifest = lake.export("run", TABLE).files("a", "_v=1.parquet").with(files).store();
 
-    assertThat(said(result))
-        .anySatisfy(
-            warning ->
-                assertThat(warning).contains("HIDDEN_FILE_READ", "_v=1", "Spark returns wrong"));
+    assertRejected(() -> lake.publish(manifest, "table_format: 'hive'"), "STRAY_FILES", "_v=1");
+    assertThat(lake.calls.writes()).isEmpty();
   }
 
   @ParameterizedTest
@@ -406,7 +403,7 @@ class WritersFoldersTest {
 
   @Test
   void icebergMetadataInAHiddenFolderIsNotTakenForRows() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/run/_meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/run/_meta/");
     for (int n = 0; n < 12; n++) {
       parquet(n + ".parquet");
       assertThat(said(publish(Route.FOLDER, "table_format: 'iceberg'"))).isEmpty();
@@ -419,10 +416,8 @@ class WritersFoldersTest {
     lake.s3.put(ORDERS + "k=2/a", DuckParquet.of("SELECT 1 id, 1 k WHERE false"));
     lake.s3.put(ORDERS + "k=2/b", DuckParquet.of("SELECT 1 id, 7 k"));
 
-    assertThat(said(publish(Route.FOLDER, "")))
-        .singleElement()
-        .asString()
-        .contains("KEY_HIDES_VALUES", "k=2/b");
+    assertThat(said(publish(Route.FOLDER, ""))).isEmpty();
+    assertThat(lake.keys(TABLE)).containsExactly("k_partition string");
   }
 
   @Test
@@ -435,14 +430,16 @@ class WritersFoldersTest {
   }
 
   @Test
-  void strictDoesNotCountTheNextExportsFiles() {
+  void anAppendOfAWholeFolderTakesTheNextOnesFilesEarly() {
     String manifest = lake.export("run", TABLE).mode("append").files("a").store();
     parquet("b");
 
     JsonNode result = lake.publish(manifest, "strict: true");
 
     assertThat(outcomes(result)).containsExactly(TABLE + " created");
-    assertThat(said(result)).anyMatch(warning -> warning.startsWith("LATER_FILE"));
+    assertThat(result.at("/tables/0/files").asInt())
+        .isEqualTo(lake.visibleFiles(TABLE).size())
+        .isEqualTo(2);
   }
 
   private List<String> parquet(String... paths) {
@@ -487,5 +484,20 @@ class WritersFoldersTest {
     return Stream.concat(
             lines(result, "warnings").stream(), SourceExportWriter.ignored(result).stream())
         .toList();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"_backup=1/b.parquet", "__NULL__/b.parquet"})
+  void aHiddenPartitionThatFitsNoKeyIsRefused(String path) {
+    List<String> visible = parquet("a");
+    parquet(path);
+
+    assertRejected(
+        () -> publish(Route.FOLDER, "table_format: 'iceberg'"),
+        "MISREAD_REFUSED",
+        "OUTSIDE_KEYS",
+        path);
+    publish(Route.FOLDER, "table_format: 'iceberg', exclude_files: '" + path + "'");
+    assertThat(lake.visibleFiles(TABLE)).isEqualTo(visible);
   }
 }

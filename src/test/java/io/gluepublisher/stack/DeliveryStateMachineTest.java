@@ -45,7 +45,10 @@ class DeliveryStateMachineTest {
     stack.function =
         payload -> {
           if (stack.waited().toMinutes() >= 14) {
-            export.files("a");
+            lake.s3.put(
+                "s3://lake/mon/port/ships/a",
+                ExportWriter.ids(1),
+                PublisherFixture.START.plus(Duration.ofMinutes(14)));
           }
           return lake.invoke(payload);
         };

@@ -34,7 +34,8 @@ class MetadataLocationTest {
   void onlyThePrefixIsWritable(String action) {
     assertThat(resources(action)).containsExactly("arn:aws:s3:::lake/ops/metadata/*");
     assertThat(template.output("MetadataLocation")).isEqualTo("s3://lake/ops/metadata/");
-    assertThat(template.variables()).containsEntry("METADATA_LOCATION", "s3://lake/ops/metadata/");
+    assertThat(template.variables())
+        .containsEntry("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/ops/metadata/");
   }
 
   @Test

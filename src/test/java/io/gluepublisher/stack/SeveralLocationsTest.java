@@ -105,7 +105,7 @@ class SeveralLocationsTest {
   void theRoleAndTheFunctionReachJustThoseLocations() {
     Template template = new Template(tenLocations());
 
-    assertThat(template.variables().get("ALLOWED_LOCATIONS").split(",", -1))
+    assertThat(template.variables().get("GLUE_PUBLISHER_ALLOWED_LOCATIONS").split(",", -1))
         .containsExactlyElementsOf(each("s3://lakeN/teamN/"));
     assertThat(
             allowing(template, "s3:GetObjectVersion")

@@ -255,7 +255,7 @@ class ShardingStateMachineTest {
   void nothingIsSharedOutWhereNoFooterCanBeSaved(boolean isDryRun) {
     String manifest = withLargeTable().store();
     if (!isDryRun) {
-      lake.environment.remove("METADATA_LOCATION");
+      lake.environment.remove("GLUE_PUBLISHER_METADATA_LOCATION");
     }
 
     assertThat(run(manifest, "shards: 2, dry_run: " + isDryRun).at("/counts/created").asInt())
@@ -266,7 +266,7 @@ class ShardingStateMachineTest {
 
   @Test
   void smallTablesCostOneMoreListingEach() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
     JsonNode input = fields("shards: 8").put("manifest", tables(10).store());
     List<String> calls = new ArrayList<>();
 
@@ -355,7 +355,7 @@ class ShardingStateMachineTest {
   }
 
   private ExportWriter withLargeTable() {
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
     return tables(2).table("port", "large").files(largeFiles().toArray(String[]::new));
   }
 

@@ -99,7 +99,8 @@ class StackUpgradeTest {
 
   @Test
   void metadataStaysInTheStacksBucketWhichOutlivesTheStack() {
-    assertThat(template.variables()).containsEntry("METADATA_LOCATION", "s3://metadatabucket/");
+    assertThat(template.variables())
+        .containsEntry("GLUE_PUBLISHER_METADATA_LOCATION", "s3://metadatabucket/");
     assertThat(template.resource("MetadataBucket").get("DeletionPolicy").asText())
         .isEqualTo("Retain");
   }

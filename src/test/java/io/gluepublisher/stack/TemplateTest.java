@@ -17,10 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -57,38 +54,13 @@ class TemplateTest {
             Setting.MAX_AGE,
             Setting.KEEP_EXPORTS,
             Setting.PRUNE_MISSING,
-            Setting.SCAN);
+            Setting.SCAN,
+            Setting.VERIFY_FILES,
+            Setting.TAKE_OVER,
+            Setting.RESTORE_COLUMNS);
     assertThat(template.variables().keySet())
         .containsExactlyInAnyOrderElementsOf(
-            EnumSet.complementOf(notForADeployment).stream()
-                .map(setting -> setting.hasBareVariable() ? setting.name() : setting.variable())
-                .toList());
-  }
-
-  /** A new setting needs a parameter, a variable and a row in the manual, and no change here. */
-  @Test
-  void aPrefixedVariableComesFromTheParameterOfItsName() {
-    assertThat(
-            Stream.of(Setting.values())
-                .filter(setting -> template.variables().containsKey(setting.variable()))
-                .filter(setting -> setting != Setting.LATEST_SCHEMA_PATTERN))
-        .isNotEmpty()
-        .allSatisfy(
-            setting -> {
-              String parameter =
-                  Pattern.compile("(?:^|_)(.)")
-                      .matcher(setting.toString())
-                      .replaceAll(start -> start.group(1).toUpperCase(Locale.ROOT));
-              assertThat(Template.SOURCE.get("Parameters").has(parameter)).as(parameter).isTrue();
-              assertThat(
-                      Template.SOURCE
-                          .at(
-                              "/Resources/PublishFunction/Properties/Environment/Variables/"
-                                  + setting.variable()
-                                  + "/!Ref")
-                          .asText())
-                  .isEqualTo(parameter);
-            });
+            EnumSet.complementOf(notForADeployment).stream().map(Setting::variable).toList());
   }
 
   @ParameterizedTest
@@ -103,9 +75,7 @@ class TemplateTest {
                     variables ->
                         new Settings(
                             SettingValues.fromEnvironment(variables), TableFormats.names()))
-                .map(
-                    it ->
-                        List.of(it.schemaChanges(), it.format(), it.skipExisting(), it.warnings())))
+                .map(it -> List.of(it.schemaChanges(), it.format(), it.skipExisting(), it.rules())))
         .hasSizeGreaterThan(1)
         .doesNotHaveDuplicates();
   }

@@ -4,7 +4,9 @@ import static io.gluepublisher.fixtures.ErrorAssertions.assertRejected;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gluepublisher.catalog.TableDefinition;
+import io.gluepublisher.config.ColumnExclusions;
 import io.gluepublisher.export.ExportVersion;
 import io.gluepublisher.export.FormatName;
 import io.gluepublisher.export.SourceTable;
@@ -74,9 +76,31 @@ class StoredFormatTest {
     assertThat(state.columns())
         .isEqualTo(
             new ColumnState(
-                Map.of("note", Primitive.VOID), Map.of("note", A.exportedAt()), List.of(), true));
+                Map.of("note", Primitive.VOID),
+                Map.of("note", A.exportedAt()),
+                List.of(),
+                true,
+                ColumnExclusions.Remembered.NONE));
     assertThat(state.lease()).isEqualTo(new Lease("run-1", Instant.parse("2026-01-02T00:06:00Z")));
-    assertThat(StateCodec.write(state)).isEqualTo(Json.text(Json.parse(TABLE_V1)));
+    assertThat(StateCodec.write(state))
+        .isEqualTo(Json.text(((ObjectNode) Json.parse(TABLE_V1)).put("version", 2)));
+  }
+
+  @Test
+  void aStateOfVersion2HasItsRouteAndItsExclusions() throws Json.Malformed {
+    String text =
+        """
+      {"version": 2, "format": "hive", "source": {"database": null, "schema": "s", "table": "t"},
+       "route": {"file": "s3://admin/routes.yaml", "name": "crm"}, "epoch": 0,
+       "excluded_paths": ["info.ssn", "tax_id"], "excluded_named": ["tax_id"]}""";
+    TableState state = StateCodec.tableState(stored(text)).orElseThrow();
+
+    assertThat(state.owner().route())
+        .isEqualTo(new TableOwner.RouteName("s3://admin/routes.yaml", "crm"));
+    assertThat(state.columns().excluded())
+        .isEqualTo(
+            new ColumnExclusions.Remembered(List.of("info.ssn", "tax_id"), List.of("tax_id")));
+    assertThat(StateCodec.write(state)).isEqualTo(Json.text(Json.parse(text)));
   }
 
   @Test
@@ -90,7 +114,7 @@ class StoredFormatTest {
   @Test
   void emptyFieldsAreLeftOutAndReadAsEmpty() {
     String text =
-        "{\"version\":1,\"format\":\"hive\",\"source\":{\"database\":null,\"schema\":\"s\",\"table\":\"t\"},\"epoch\":0}";
+        "{\"version\":2,\"format\":\"hive\",\"source\":{\"database\":null,\"schema\":\"s\",\"table\":\"t\"},\"epoch\":0}";
     TableState initial =
         TableState.initial(new FormatName("hive"), new SourceTable(null, "s", "t"));
 
@@ -128,7 +152,12 @@ class StoredFormatTest {
   void aLateOverwriteKeepsTheNewerFilesOfALedgerOfVersion1() {
     PublisherFixture lake = new PublisherFixture();
     lake.s3.addBucket("meta");
-    lake.environment.putAll(Map.of("TABLE_FORMAT", "symlink", "METADATA_LOCATION", "s3://meta/"));
+    lake.environment.putAll(
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            "symlink",
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://meta/"));
     lake.publish(
         lake.export("b")
             .with("exported_at: '2026-01-02T00:00:00Z'")
@@ -152,7 +181,7 @@ class StoredFormatTest {
   @Test
   void aNewerVersionAndADamagedTextAreRefused() {
     assertRejected(
-        () -> StateCodec.tableState(stored("{\"version\": 2}")), "TABLE_NOT_OWNED", "newer");
+        () -> StateCodec.tableState(stored("{\"version\": 3}")), "TABLE_NOT_OWNED", "newer");
     assertRejected(
         () -> StateCodec.tableState(stored(TABLE_V1.substring(0, 40))),
         "TABLE_NOT_OWNED",

@@ -1,7 +1,11 @@
 package io.gluepublisher.aws.glue;
 
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElse;
+
 import io.gluepublisher.catalog.CatalogTable;
 import io.gluepublisher.catalog.TableName;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,17 +28,31 @@ public record GlueListing(GlueCatalog glue) {
   private static final int PAGE = 100;
 
   public List<String> databases() {
-    List<String> names = new ArrayList<>();
+    return allDatabases().stream().map(Database::name).toList();
+  }
+
+  public List<String> databasesNewestFirst() {
+    return allDatabases().stream()
+        .sorted(
+            comparing((Database database) -> requireNonNullElse(database.createTime(), Instant.MIN))
+                .thenComparing(Database::name)
+                .reversed())
+        .map(Database::name)
+        .toList();
+  }
+
+  private List<Database> allDatabases() {
+    List<Database> all = new ArrayList<>();
     String token = null;
     do {
       GetDatabasesRequest request =
           GetDatabasesRequest.builder().maxResults(PAGE).nextToken(token).build();
       GetDatabasesResponse page =
           glue.call("glue:GetDatabases", "the catalog", request, GlueClient::getDatabases);
-      page.databaseList().stream().map(Database::name).forEach(names::add);
+      all.addAll(page.databaseList());
       token = page.nextToken();
     } while (!GlueCatalog.isLastPage(token));
-    return names;
+    return all;
   }
 
   /**

@@ -2,14 +2,18 @@ package io.gluepublisher.format.hive;
 
 import static java.util.stream.Collectors.joining;
 
+import io.gluepublisher.aws.s3.S3Storage;
 import io.gluepublisher.catalog.StorageFormat;
 import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.SafeText;
+import io.gluepublisher.export.FileRole;
 import io.gluepublisher.format.LocationStrategy;
 import io.gluepublisher.format.PartitionLocation;
 import io.gluepublisher.plan.CurrentTable;
 import io.gluepublisher.plan.ExportPartition;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.scan.DataFile;
 import io.gluepublisher.scan.PartitionSummary;
 import io.gluepublisher.scan.StrayFile;
@@ -18,8 +22,6 @@ import io.gluepublisher.state.FileDigest;
 import io.gluepublisher.state.Ordering;
 import io.gluepublisher.storage.S3Uri;
 import io.gluepublisher.storage.StoredObject;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
@@ -31,21 +33,19 @@ import org.jspecify.annotations.Nullable;
 final class FolderLocations implements LocationStrategy {
   private final TableRequest request;
   private final boolean hasRows;
-  private final Warnings warnings;
+  private final Findings findings;
   private final SortedSet<String> refused = new TreeSet<>();
 
-  FolderLocations(TableRequest request, CurrentTable current, Warnings warnings) {
+  private final S3Storage storage;
+  private final FolderChecks checks;
+
+  FolderLocations(
+      S3Storage storage, TableRequest request, CurrentTable current, Findings findings) {
+    this.storage = storage;
+    this.checks = new FolderChecks(request, findings);
     this.request = request;
     this.hasRows = !current.isEmpty();
-    this.warnings = warnings;
-  }
-
-  static boolean isRefused(StrayFile stray, boolean exportIsAlone) {
-    return switch (stray.reason()) {
-      case NOT_PARQUET, UNCOMMITTED, RULED_OUT -> true;
-      case UNLISTED -> exportIsAlone;
-      case STORED_LATER -> false;
-    };
+    this.findings = findings;
   }
 
   @Override
@@ -78,22 +78,12 @@ final class FolderLocations implements LocationStrategy {
     }
     S3Uri folder = before != null && rowsStay ? sharedFolder(before, own, summary) : own;
     request.allowed().requireAllOf(own);
-    for (StrayFile stray : summary.strays()) {
-      S3Uri uri = stray.object().uri();
-      if (isRefused(stray, request.mode().replaces() && !newerRowsStay)) {
-        refused.add(stray.describe());
-      } else if (stray.reason() == StrayFile.Reason.STORED_LATER) {
-        warnings.add(WarningCode.OTHER_EXPORTS_FILE, uri, "stored after the manifest");
-      } else if (request.mode().replaces()) {
-        warnings.add(WarningCode.OTHER_EXPORTS_FILE, uri, "a newer export appended to that folder");
-      } else if (before == null) {
-        warnings.add(WarningCode.OTHER_EXPORTS_FILE, uri, "this append adds that folder");
-      }
-    }
-    for (DataFile file : summary.files()) {
-      if (!file.uri().parent().equals(folder)) {
-        warnings.add(WarningCode.SUB_FOLDER, file.uri().parent());
-      }
+    checks
+        .check(summary, folder, before == null || !hasRows, newerRowsStay)
+        .forEach(stray -> refused.add(stray.describe()));
+    if (!summary.isEmpty() && folder.top().isHiddenChild(folder)) {
+      findings.add(
+          Rule.HIDDEN_PATH, summary.files().stream().map(DataFile::uri).findFirst().orElse(folder));
     }
     boolean isExact = summary.strays().isEmpty() && !newerRowsStay && folder.equals(own);
     // Files that came after the manifest count only if their own export is published.
@@ -101,12 +91,31 @@ final class FolderLocations implements LocationStrategy {
         summary.strays().stream()
             .filter(stray -> newerRowsStay || stray.reason() != StrayFile.Reason.STORED_LATER)
             .map(StrayFile::object);
+    FileDigest digest = folder.equals(own) ? partition.digest().plus(FileDigest.of(others)) : null;
     return new PartitionLocation(
         folder.toString(),
         isExact ? Optional.of(summary.statistics()) : Optional.empty(),
         ordering.watermarks(),
-        folder.equals(own) ? partition.digest().plus(FileDigest.of(others)) : null,
+        digest,
+        isExact ? null : countedRows(before, partition, digest),
         List.of());
+  }
+
+  /**
+   * The rows of a folder that has other exports' files, if its digest shows that nothing else came.
+   */
+  private static @Nullable Long countedRows(
+      @Nullable PartitionLocation before, ExportPartition partition, @Nullable FileDigest after) {
+    Long rows = before == null ? null : before.rows();
+    if (before == null || rows == null || before.files() == null) {
+      return null;
+    }
+    if (before.files().equals(after)) {
+      return rows;
+    }
+    return before.files().plus(partition.digest()).equals(after)
+        ? rows + partition.summary().statistics().rows()
+        : null;
   }
 
   /** The one folder that must show both this export's files and those that stay. */
@@ -138,10 +147,13 @@ final class FolderLocations implements LocationStrategy {
 
   @Override
   public PartitionLocation keepNewerAppends(PartitionLocation before, Ordering ordering) {
-    warnings.add(
-        WarningCode.OTHER_EXPORTS_FILE,
-        before.location(),
-        "any older files there; the folder is kept for the rows that a newer export appended");
+    S3Uri.parse(before.location())
+        .map(S3Uri::asFolder)
+        .ifPresent(
+            folder ->
+                storage.list(folder).stream()
+                    .filter(file -> FileRole.isReadIn(folder, file))
+                    .forEach(checks::checkIsNewer));
     return before;
   }
 
@@ -150,8 +162,8 @@ final class FolderLocations implements LocationStrategy {
     if (!refused.isEmpty()) {
       // A folder with a table in each file has strays too, and its real remedy is path_pattern.
       String unrelated =
-          warnings.texts(request.settings().warnings()).stream()
-              .filter(text -> text.startsWith(WarningCode.UNRELATED_COLUMNS.name()))
+          findings.texts(request.settings().rules()).stream()
+              .filter(text -> text.startsWith(Rule.UNRELATED_FILES.code().name()))
               .map(text -> " " + text)
               .collect(joining());
       throw ErrorCode.STRAY_FILES.reject(

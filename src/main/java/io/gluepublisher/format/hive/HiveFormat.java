@@ -10,11 +10,15 @@ import io.gluepublisher.format.StoredGlueTable;
 import io.gluepublisher.format.StoredTable;
 import io.gluepublisher.format.TableFormat;
 import io.gluepublisher.plan.CurrentTable;
+import io.gluepublisher.rules.Cure;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.ReadPath;
 import io.gluepublisher.scan.PartitionSummary;
 import io.gluepublisher.scan.ScanOptions;
 import io.gluepublisher.scan.TableScan;
 import io.gluepublisher.state.PublishedTable;
-import io.gluepublisher.warning.Warnings;
+import io.gluepublisher.storage.S3Uri;
+import java.util.Set;
 
 /** A Hive table points at the export's own folders, and shows every file in them. */
 public final class HiveFormat implements TableFormat {
@@ -29,27 +33,39 @@ public final class HiveFormat implements TableFormat {
   }
 
   @Override
+  public ReadPath readPath() {
+    return ReadPath.HIVE;
+  }
+
+  @Override
   public ScanOptions scanOptions() {
     return new ScanOptions(true, false);
   }
 
   @Override
   public OpenTable open(
-      PublishContext context, TableRequest request, CurrentTable current, Warnings warnings) {
-    LocationStrategy folders = new FolderLocations(request, current, warnings);
-    return new GluePartitionedTable(context, request, current, name(), folders, warnings);
+      PublishContext context, TableRequest request, CurrentTable current, Findings findings) {
+    LocationStrategy folders = new FolderLocations(context.storage(), request, current, findings);
+    return new GluePartitionedTable(context, request, current, name(), folders, findings);
   }
 
   /** Whether a new table would show exactly the export's files. */
-  public boolean showsExactly(TableRequest request, TableScan scan) {
-    boolean replaces = request.mode().replaces();
+  public static boolean showsExactly(TableRequest request, TableScan scan) {
+    Findings findings = new Findings();
+    FolderChecks checks = new FolderChecks(request, findings);
+    for (PartitionSummary partition : scan.partitions()) {
+      S3Uri location = partition.location();
+      if (location == null
+          || !request.allowed().allowsAllOf(location)
+          || !checks.check(partition, location, true, false).isEmpty()) {
+        return false;
+      }
+    }
+    // A symlink table would not help Doris, which cannot read one.
     return !request.table().isNamedByFile()
-        && scan.partitions().stream()
-            .map(PartitionSummary::location)
-            .allMatch(location -> location != null && request.allowed().allowsAllOf(location))
-        && scan.partitions().stream()
-            .flatMap(partition -> partition.strays().stream())
-            .noneMatch(stray -> FolderLocations.isRefused(stray, replaces));
+        && !findings
+            .judge(request.settings().rules(), ReadPath.HIVE, Set.of(Cure.values()))
+            .refuses();
   }
 
   @Override

@@ -61,7 +61,7 @@ final class CurrentSchema {
             .toList());
   }
 
-  private static Type.Struct struct(Types.StructType struct) {
+  static Type.Struct struct(Types.StructType struct) {
     return new Type.Struct(
         struct.fields().stream()
             .map(field -> new Field(Field.normalize(field.name()), typeOf(field.type())))

@@ -12,12 +12,13 @@ import io.gluepublisher.plan.ExportPartition;
 import io.gluepublisher.plan.PartitionChange;
 import io.gluepublisher.plan.TablePlan;
 import io.gluepublisher.report.PartitionCounts;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
+import io.gluepublisher.schema.PartitionValues;
 import io.gluepublisher.state.FileLedger;
 import io.gluepublisher.state.PartitionWatermarks;
 import io.gluepublisher.state.PublishedTable;
 import io.gluepublisher.storage.StoredObject;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -41,7 +43,7 @@ final class DataFileChanges {
   private final WriteMode mode;
   private final SnapshotReader snapshot;
   private final DataFileConverter converter;
-  private final Warnings warnings;
+  private final Findings findings;
   private final @Nullable Instant publishedBy;
   private final Map<String, DataFile> liveByPath = new HashMap<>();
   private final Map<List<String>, FileLedger> known = new HashMap<>();
@@ -50,31 +52,33 @@ final class DataFileChanges {
   /** The export's files whose paths the table has already. */
   private final Map<String, ExportedFile> listedAgain = new LinkedHashMap<>();
 
-  private final List<DataFile> added = new ArrayList<>();
+  private final List<ExportedFile> added = new ArrayList<>();
   private final List<DataFile> removed = new ArrayList<>();
   private long replacedRows;
   private long replacingRows;
   private boolean listsFilesAgain;
-  private @Nullable String rewritten;
+  private boolean hasOnlyNewPaths;
+  private final FileTimes times;
   private boolean wantsIndex;
   private final Set<List<@Nullable Object>> existing = new HashSet<>();
   private final Set<List<@Nullable Object>> changed = new HashSet<>();
   private int removedPartitions;
 
-  private DataFileChanges(TablePlan plan, SnapshotReader snapshot, Warnings warnings) {
+  private DataFileChanges(TablePlan plan, SnapshotReader snapshot, Findings findings) {
     this.plan = plan;
     this.mode = plan.request().mode();
     this.snapshot = snapshot;
     this.converter =
         new DataFileConverter(
             snapshot.table().schema(), snapshot.table().spec(), plan.export().keys().names());
-    this.warnings = warnings;
+    this.findings = findings;
     CatalogTable table = plan.current().table();
     this.publishedBy =
         table == null
             ? null
             : new PublishedTable(plan.request().name(), table, plan.current().state())
                 .filesStoredBy();
+    this.times = new FileTimes(snapshot.table(), publishedBy);
   }
 
   /**
@@ -86,8 +90,8 @@ final class DataFileChanges {
       LedgerSegments ledger,
       FileIndex index,
       boolean needsLedger,
-      Warnings warnings) {
-    DataFileChanges changes = new DataFileChanges(plan, snapshot, warnings);
+      Findings findings) {
+    DataFileChanges changes = new DataFileChanges(plan, snapshot, findings);
     boolean isAppend = changes.mode == WriteMode.APPEND;
     boolean hasOnlyNewPaths =
         changes.mode != WriteMode.OVERWRITE
@@ -107,7 +111,8 @@ final class DataFileChanges {
                 || live.stream().anyMatch(snapshot::isWrittenByEngine)))) {
       changes.known.putAll(ledger.read().files());
     }
-    changes.compare(live, hasOnlyNewPaths);
+    changes.hasOnlyNewPaths = hasOnlyNewPaths;
+    changes.compare(live);
     changes.compareListedAgain();
     boolean hasReadMany =
         FileIndexWriter.areMany(
@@ -127,7 +132,9 @@ final class DataFileChanges {
    */
   private Set<List<@Nullable Object>> partitionsToRead(boolean hasOnlyNewPaths, FileIndex index) {
     Set<List<@Nullable Object>> asText =
-        plan.export().nullsAsText().stream().map(converter::partitionOf).collect(toSet());
+        Stream.concat(plan.export().nullsAsText().stream(), emptyAsNull().stream())
+            .map(converter::partitionOf)
+            .collect(toSet());
     Set<List<@Nullable Object>> all = new HashSet<>(asText);
     plan.partitions().forEach(change -> all.add(converter.partitionOf(change.canonicalValues())));
     if (!hasOnlyNewPaths) {
@@ -152,10 +159,10 @@ final class DataFileChanges {
   }
 
   private boolean isNewerThanTable(StoredObject file) {
-    return publishedBy != null && file.storedAt().getEpochSecond() > publishedBy.getEpochSecond();
+    return file.isStoredAfter(publishedBy);
   }
 
-  private void compare(List<DataFile> liveFiles, boolean hasOnlyNewPaths) {
+  private void compare(List<DataFile> liveFiles) {
     Map<List<@Nullable Object>, List<DataFile>> unvisited = new HashMap<>();
     for (DataFile file : liveFiles) {
       liveByPath.put(file.location(), file);
@@ -166,8 +173,9 @@ final class DataFileChanges {
       unvisited.computeIfAbsent(partition, unused -> new ArrayList<>()).add(file);
     }
     plan.export()
-        .requireNoNullAsText(
+        .requireOneReading(
             plan.request(), values -> unvisited.containsKey(converter.partitionOf(values)));
+    requireNoEmptyAsNull(unvisited);
     for (PartitionChange change : plan.partitions()) {
       if (change.removesPartition()) {
         ledgerChanges.add(IcebergLedger.Partition.removing(change.canonicalValues()));
@@ -175,7 +183,7 @@ final class DataFileChanges {
       }
       List<DataFile> live = unvisited.remove(converter.partitionOf(change.canonicalValues()));
       if (!change.ordering().isSuperseded()) {
-        apply(change, requireNonNullElse(live, List.of()), hasOnlyNewPaths);
+        apply(change, requireNonNullElse(live, List.of()));
       }
     }
     if (mode == WriteMode.OVERWRITE) {
@@ -185,7 +193,32 @@ final class DataFileChanges {
     }
   }
 
-  private void apply(PartitionChange change, List<DataFile> live, boolean hasOnlyNewPaths) {
+  /** A table can have the folder {@code k=} as null, which would stay beside the empty text. */
+  private void requireNoEmptyAsNull(Map<List<@Nullable Object>, List<DataFile>> live) {
+    for (List<String> values :
+        mode == WriteMode.OVERWRITE ? List.<List<String>>of() : emptyAsNull()) {
+      if (live.getOrDefault(converter.partitionOf(values), List.of()).stream()
+          .anyMatch(file -> file.location().contains("=/"))) {
+        throw ErrorCode.SCHEMA_CONFLICT.reject(
+            "the table has the partition %s from a folder with an empty value, which is the empty text in this export. Only an overwrite can change that.",
+            values);
+      }
+    }
+  }
+
+  private List<List<String>> emptyAsNull() {
+    return plan.export().partitions().stream()
+        .map(ExportPartition::canonicalValues)
+        .filter(values -> values.contains(""))
+        .map(
+            values ->
+                values.stream()
+                    .map(value -> value.isEmpty() ? PartitionValues.NULL : value)
+                    .toList())
+        .toList();
+  }
+
+  private void apply(PartitionChange change, List<DataFile> live) {
     List<String> values = change.canonicalValues();
     ExportPartition exported = change.exported();
     FileLedger surviving =
@@ -217,7 +250,7 @@ final class DataFileChanges {
         // An engine has compacted an appended file that is no longer live, so its rows are there.
         added.add(file);
       } else if (isNewerThanTable(file.object())) {
-        warnings.add(WarningCode.FILE_NAME_REUSED, file.location());
+        findings.add(Rule.FILE_NAME_REUSED, file.location());
       }
     }
     List<@Nullable Object> partition = converter.partitionOf(values);
@@ -259,7 +292,7 @@ final class DataFileChanges {
   /** A file that the table has already gets a new entry only if its metrics or its rows differ. */
   private void compareListedAgain() {
     Set<String> differing = ConcurrentHashMap.newKeySet();
-    boolean isListedAnew = mode.replaces() && !plan.mayBeReplay() && plan.state().listing() == null;
+
     List<DataFile> older =
         listedAgain.keySet().stream().map(path -> requireNonNull(liveByPath.get(path))).toList();
     snapshot.forEachWithMetrics(
@@ -267,11 +300,7 @@ final class DataFileChanges {
         older,
         entry -> {
           ExportedFile file = requireNonNull(listedAgain.get(entry.location()));
-          boolean isSame = converter.isSameEntry(entry, file);
-          if (isListedAnew || !(isSame || converter.mayBeSameFile(entry, file))) {
-            warnings.add(WarningCode.FILE_NAME_REUSED, file.location());
-          }
-          if (!isSame) {
+          if (!converter.isSameEntry(entry, file) || times.isStoredAgain(entry, file.object())) {
             differing.add(file.location());
           }
         });
@@ -285,8 +314,6 @@ final class DataFileChanges {
         removed.add(entry);
         added.add(file);
         changed.add(DataFileConverter.partitionOf(file));
-      } else if (isNewerThanTable(file.object())) {
-        rewritten = file.location();
       }
     }
   }
@@ -320,7 +347,7 @@ final class DataFileChanges {
     }
   }
 
-  List<DataFile> added() {
+  List<ExportedFile> added() {
     return added;
   }
 
@@ -347,9 +374,12 @@ final class DataFileChanges {
     return mode == WriteMode.APPEND && !listsFilesAgain && listedAgain.isEmpty();
   }
 
-  /** A file that was stored anew, though its manifest entry stays the same. */
-  @Nullable String rewritten() {
-    return rewritten;
+  FileTimes times() {
+    return times;
+  }
+
+  Optional<RewrittenFiles.Found> rewritten(StagedFileIo files) {
+    return new RewrittenFiles(snapshot, files, converter, times).among(added, hasOnlyNewPaths);
   }
 
   List<IcebergLedger.Partition> ledgerChanges() {

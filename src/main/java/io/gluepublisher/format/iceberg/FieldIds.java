@@ -136,11 +136,10 @@ final class FieldIds {
       fields.add(field(List.of(column.name()), HiveTypes.parse(column.type()), column.comment()));
     }
     Schema schema = new Schema(fields);
-    // Trino fails on a nested field that the mapping lacks, even one that the table leaves out.
-    samples.values().stream()
-        .flatMap(members -> members.keySet().stream())
-        .filter(path -> path.size() > 1 && ids.containsKey(path.subList(0, 1)))
-        .forEach(this::idOf);
+    // Trino and PyIceberg fail on a field that the mapping lacks, even one that the table leaves
+    // out.
+    samples.values().stream().flatMap(members -> members.keySet().stream()).forEach(this::idOf);
+
     samples.forEach((file, members) -> requireSameIds(file, members, schema, keys));
     return schema;
   }

@@ -15,6 +15,8 @@ import io.gluepublisher.format.TableFormat;
 import io.gluepublisher.format.TableFormats;
 import io.gluepublisher.json.Json;
 import io.gluepublisher.plan.CurrentTable;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.ReadPath;
 import io.gluepublisher.scan.ScanOptions;
 import io.gluepublisher.schema.SchemaMerger;
 import io.gluepublisher.schema.Type;
@@ -22,7 +24,6 @@ import io.gluepublisher.state.PublishedTable;
 import io.gluepublisher.state.StateCodec;
 import io.gluepublisher.storage.MetadataFolders;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.Warnings;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -63,6 +64,11 @@ public final class IcebergFormat implements TableFormat {
   @Override
   public Type storedType(Type type) {
     return SchemaMerger.withoutNarrowIntegers(type);
+  }
+
+  @Override
+  public ReadPath readPath() {
+    return ReadPath.ICEBERG;
   }
 
   @Override
@@ -123,8 +129,8 @@ public final class IcebergFormat implements TableFormat {
 
   @Override
   public OpenTable open(
-      PublishContext context, TableRequest request, CurrentTable current, Warnings warnings) {
+      PublishContext context, TableRequest request, CurrentTable current, Findings findings) {
     return IcebergTable.open(
-        context, request, current, current.state().format().equals(name()), warnings);
+        context, request, current, current.state().format().equals(name()), findings);
   }
 }

@@ -22,14 +22,15 @@ import io.gluepublisher.plan.PartitionedScan;
 import io.gluepublisher.plan.TableDefinitionBuilder;
 import io.gluepublisher.plan.TablePlan;
 import io.gluepublisher.report.RowCounts;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
+import io.gluepublisher.schema.Change;
 import io.gluepublisher.schema.Type;
 import io.gluepublisher.state.PartitionWatermarks;
 import io.gluepublisher.state.PreviousRows;
 import io.gluepublisher.storage.MetadataFolders;
 import io.gluepublisher.storage.S3Uri;
 import io.gluepublisher.storage.Upload;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -50,7 +51,7 @@ final class IcebergTable implements OpenTable {
   private final TableRequest request;
   private final CurrentTable current;
   private final StagedFileIo files;
-  private final Warnings warnings;
+  private final Findings findings;
 
   /** Null if the table's history starts with this export. */
   private final @Nullable TableMetadata base;
@@ -65,7 +66,7 @@ final class IcebergTable implements OpenTable {
       CurrentTable current,
       StagedFileIo files,
       @Nullable TableMetadata base,
-      Warnings warnings) {
+      Findings findings) {
     this.context = context;
     this.request = request;
     this.current = current;
@@ -79,7 +80,7 @@ final class IcebergTable implements OpenTable {
             request.metadataFolders().orElseThrow(),
             current.history().epoch());
     this.index = IcebergErrors.mapped(() -> FileIndex.open(context, request, files, base));
-    this.warnings = warnings;
+    this.findings = findings;
   }
 
   static OpenTable open(
@@ -87,11 +88,11 @@ final class IcebergTable implements OpenTable {
       TableRequest request,
       CurrentTable current,
       boolean isIceberg,
-      Warnings warnings) {
+      Findings findings) {
     StagedFileIo files = new StagedFileIo(context.storage());
     boolean mayStartAgain = request.settings().reset() && request.isOverwrite();
     if (!isIceberg) {
-      return new IcebergTable(context, request, current, files, null, warnings);
+      return new IcebergTable(context, request, current, files, null, findings);
     }
     Type.Struct schema = CurrentSchema.inGlue(current);
     TableMetadata base;
@@ -107,10 +108,10 @@ final class IcebergTable implements OpenTable {
       if (!mayStartAgain || e.code() != ErrorCode.FILE_MISSING) {
         throw e;
       }
-      warnings.add(WarningCode.HISTORY_RESTARTED, request.name(), "its metadata is gone");
+      findings.add(Rule.HISTORY_RESTARTED, request.name(), "its metadata is gone");
       base = null;
     }
-    return new IcebergTable(context, request, current.withSchema(schema), files, base, warnings);
+    return new IcebergTable(context, request, current.withSchema(schema), files, base, findings);
   }
 
   @Override
@@ -148,7 +149,7 @@ final class IcebergTable implements OpenTable {
         .executor()
         .forEach(
             List.<Runnable>of(
-                () -> TableLocationCheck.requireClear(plan, base, context.storage(), warnings),
+                () -> TableLocationCheck.requireClear(plan, base, context.storage(), findings),
                 () -> staged.set(IcebergErrors.mapped(() -> stageSnapshot(plan)))),
             Runnable::run);
     return requireNonNull(staged.get());
@@ -159,15 +160,27 @@ final class IcebergTable implements OpenTable {
         Stream.of(plan.columns().table(), plan.export().keys())
             .flatMap(struct -> CatalogColumn.of(struct).stream())
             .toList();
-    TableDefinitionBuilder annotations = new TableDefinitionBuilder(plan, warnings);
+    TableDefinitionBuilder annotations = new TableDefinitionBuilder(plan, findings);
+    StagedTableOperations earlier =
+        base == null ? null : new StagedTableOperations(base, files, request.metadataFolder());
+    List<Change> expirations = new ArrayList<>();
+    if (earlier != null) {
+      expirations.addAll(
+          removals(
+              new ColumnPurge(earlier, request.exclusions(), context.executor()).apply(),
+              "it shows an excluded column"));
+    }
+    boolean purges = !expirations.isEmpty();
+    TableMetadata before = earlier == null ? null : earlier.current();
     StagedTableOperations table =
-        new MetadataEvolution(plan, files, warnings)
-            .evolve(base, annotations.annotated(columns), annotations.description());
+        new MetadataEvolution(plan, files, findings)
+            .evolve(earlier, annotations.annotated(columns), annotations.description());
     SnapshotReader reader = new SnapshotReader(table.current(), files, context.executor());
     boolean needsLedger = needsLedger(plan.export());
     DataFileChanges changes =
-        DataFileChanges.of(plan, reader, ledger, index, needsLedger, warnings);
-    SnapshotWriter writer = new SnapshotWriter(plan, table, reader, warnings);
+        DataFileChanges.of(plan, reader, ledger, index, needsLedger, findings);
+    SnapshotWriter writer = new SnapshotWriter(plan, table, reader, changes.times());
+    RewrittenFiles.Found rewritten = changes.rewritten(files).orElse(null);
     boolean isNewExport =
         !plan.mayBeReplay()
             && !plan.hasSameListing()
@@ -179,8 +192,21 @@ final class IcebergTable implements OpenTable {
     if (addsSnapshot) {
       LastPath.update(plan, table, reader, ledger);
       writer.commit(changes);
-
+      List<Snapshot> retyped =
+          MetadataEvolution.withOtherTypes(table.current(), table.current().schema(), true);
+      table.expire(retyped);
+      expirations.addAll(removals(retyped, "a column has another type in it"));
+    }
+    if (rewritten != null) {
+      table.expire(rewritten.snapshots());
+      expirations.addAll(removals(rewritten.snapshots(), "a file of it was rewritten"));
+    }
+    if (addsSnapshot || !table.expired().isEmpty()) {
       obsolete.addAll(SnapshotExpiration.expire(table));
+    }
+    if (earlier != null && purges && !earlier.equals(table)) {
+      // The history has started again, and only a rollback still reads the purged one.
+      obsolete.addAll(SnapshotExpiration.expire(earlier));
     }
     MetadataFolders folders = request.metadataFolders().orElseThrow();
     if (request.isOverwrite()) {
@@ -193,6 +219,13 @@ final class IcebergTable implements OpenTable {
     }
     if (addsSnapshot) {
       new FileIndexWriter(context, plan, files, reader, ledger).update(index, changes, table);
+    }
+    if (purges) {
+      // Stored footers have bounds too.
+      context
+          .storage()
+          .list(folders.footersFolder())
+          .forEach(segment -> obsolete.add(segment.uri().toString()));
     }
     Map<String, String> parameters = new HashMap<>(Map.of("table_type", "ICEBERG"));
     List<String> retained = new ArrayList<>();
@@ -229,9 +262,14 @@ final class IcebergTable implements OpenTable {
             gluePartitions.stream()
                 .map(partition -> PreviousRows.Partition.of(partition, null))
                 .toList(),
-            base == null
+            before == null
                 ? null
-                : SnapshotRestore.before(base, table.current(), changes.rewritten()));
+                : SnapshotRestore.before(
+                    before,
+                    table.current(),
+                    rewritten != null && rewritten.snapshots().contains(before.currentSnapshot())
+                        ? rewritten.example()
+                        : null));
     return new FormatPlan(
         new FormatPlan.GlueEntry(
             StorageFormat.NONE,
@@ -239,15 +277,24 @@ final class IcebergTable implements OpenTable {
             columns,
             parameters,
             SnapshotWriter.exportFolders(table.current()),
-            VectorizedReads.readPath(table.current())),
+            table.current().properties()),
         PartitionWatermarks.NONE,
-        new FormatPlan.Totals(statistics, changes.counts(), rows, null),
+        new FormatPlan.Totals(statistics, changes.counts(), rows, null, expirations),
         new PartitionWrites(
             List.of(), List.of(), gluePartitions.stream().map(CatalogPartition::values).toList()),
         files.uploads(),
         folders.metadataAmong(obsolete),
         new FormatPlan.Undo(
             previous, folders.metadataAmong(retained), changes.isSeparableAppend()));
+  }
+
+  private static List<Change> removals(List<Snapshot> snapshots, String reason) {
+    return snapshots.stream()
+        .map(
+            snapshot ->
+                new Change(
+                    Change.Kind.REMOVED, "snapshot " + snapshot.snapshotId() + ", as " + reason))
+        .toList();
   }
 
   @Override

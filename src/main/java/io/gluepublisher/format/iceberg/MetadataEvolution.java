@@ -1,11 +1,18 @@
 package io.gluepublisher.format.iceberg;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.gluepublisher.catalog.CatalogColumn;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.plan.TablePlan;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
+import io.gluepublisher.rules.Cure;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.ReadPath;
+import io.gluepublisher.rules.Rule;
+import io.gluepublisher.schema.Field;
+import io.gluepublisher.schema.Type;
+import io.gluepublisher.schema.Type.Primitive;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,16 +22,19 @@ import java.util.Set;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Brings a table's schema, partition spec and properties to what the export needs. */
-record MetadataEvolution(TablePlan plan, StagedFileIo files, Warnings warnings) {
+record MetadataEvolution(TablePlan plan, StagedFileIo files, Findings findings) {
   /** Set once, so that people can tune them. */
   private static final Map<String, String> DEFAULTS =
       Map.of(
@@ -33,8 +43,12 @@ record MetadataEvolution(TablePlan plan, StagedFileIo files, Warnings warnings) 
           TableProperties.MANIFEST_MIN_MERGE_COUNT,
           "16");
 
+  /** Gives {@code earlier} itself, unless the history starts here. */
   StagedTableOperations evolve(
-      @Nullable TableMetadata base, List<CatalogColumn> columns, @Nullable String description) {
+      @Nullable StagedTableOperations earlier,
+      List<CatalogColumn> columns,
+      @Nullable String description) {
+    TableMetadata base = earlier == null ? null : earlier.current();
     List<String> keys = plan.export().keys().names();
     boolean oldRowsStay = plan.keepsOldRows();
     FieldIds ids = new FieldIds(base, plan.export().scan(), oldRowsStay);
@@ -45,8 +59,8 @@ record MetadataEvolution(TablePlan plan, StagedFileIo files, Warnings warnings) 
       if (base == null || oldRowsStay || !plan.request().settings().reset()) {
         throw e;
       }
-      warnings.add(
-          WarningCode.HISTORY_RESTARTED,
+      findings.add(
+          Rule.HISTORY_RESTARTED,
           plan.request().name(),
           "the files' field ids differ from the table's");
       return evolve(null, columns, description);
@@ -60,19 +74,33 @@ record MetadataEvolution(TablePlan plan, StagedFileIo files, Warnings warnings) 
           base.spec().partitionType(), plan.export().keys().fields());
     }
     if (base != null && !keepsKeyColumns(base, schema)) {
-      warnings.add(
-          WarningCode.HISTORY_RESTARTED,
+      findings.add(
+          Rule.HISTORY_RESTARTED,
           plan.request().name(),
           "a column that partitioned it is gone or has another type, and Athena and Trino cannot"
               + " read the older snapshots without it");
       return evolve(null, columns, description);
     }
 
+    if (base != null && !oldRowsStay && !withOtherTypes(base, schema, false).isEmpty()) {
+      findings.add(
+          Rule.HISTORY_RESTARTED,
+          plan.request().name(),
+          "a column has a type that Iceberg cannot promote its earlier one to");
+      return evolve(null, columns, description);
+    }
+    if (base != null
+        && !plan.current().hasNoRows()
+        && withOtherTypes(base, schema, true).contains(base.currentSnapshot())) {
+      throw ErrorCode.SCHEMA_CONFLICT.reject(
+          "the table's files have a column that an engine has dropped, and the export gives its name another type. Publish an overwrite.");
+    }
     StagedTableOperations table =
-        new StagedTableOperations(
-            base != null ? base : created(schema, ids.lastId()),
-            files,
-            plan.request().metadataFolder());
+        earlier != null
+            ? earlier
+            : new StagedTableOperations(
+                created(schema, ids.lastId()), files, plan.request().metadataFolder());
+
     if (!table.current().schema().sameSchema(schema)
         || ids.lastId() > table.current().lastColumnId()) {
       table.change(builder -> builder.setCurrentSchema(schema, ids.lastId()));
@@ -88,10 +116,61 @@ record MetadataEvolution(TablePlan plan, StagedFileIo files, Warnings warnings) 
     if (description != null) {
       wanted.put("comment", description);
     }
+    cures().stream()
+        .filter(cure -> !table.current().properties().containsKey(cure.property()))
+        .forEach(cure -> wanted.put(cure.property(), cure.value()));
     wanted.entrySet().removeAll(table.current().properties().entrySet());
     table.change(builder -> builder.setProperties(wanted));
-    VectorizedReads.update(table, plan, warnings);
     return table;
+  }
+
+  /** The row-by-row reader fails on a time of day, which is worth it only against wrong values. */
+  private Set<Cure> cures() {
+    boolean hasTimes =
+        plan.columns().table().fields().stream()
+            .map(Field::type)
+            .anyMatch(Set.<Type>of(Primitive.TIME_MICROS, Primitive.TIME_NANOS)::contains);
+    return hasTimes && !findings.has(Rule.TIMESTAMP_INT96)
+        ? Set.of()
+        : findings.cures(ReadPath.ICEBERG);
+  }
+
+  /**
+   * The snapshots with a type that Iceberg cannot promote to this schema's. Engines read their
+   * bounds under today's types, so filters would lose rows. A timestamp has the same bounds with
+   * any zone.
+   */
+  static List<Snapshot> withOtherTypes(TableMetadata table, Schema schema, boolean ignoresZones) {
+    Set<Integer> others =
+        table.schemas().stream()
+            .filter(
+                older ->
+                    TypeUtil.indexById(older.asStruct()).values().stream()
+                        .anyMatch(
+                            field ->
+                                !isPromotion(
+                                    field.type(), schema.findType(field.fieldId()), ignoresZones)))
+            .map(Schema::schemaId)
+            .collect(toSet());
+    return table.snapshots().stream()
+        .filter(snapshot -> others.contains(snapshot.schemaId()))
+        .toList();
+  }
+
+  private static boolean isPromotion(
+      org.apache.iceberg.types.Type from,
+      org.apache.iceberg.types.@Nullable Type to,
+      boolean ignoresZones) {
+    if (to == null) {
+      return true;
+    }
+    boolean isComparable =
+        from.isPrimitiveType()
+            && to.isPrimitiveType()
+            && !(ignoresZones && from instanceof Types.TimestampType);
+    return isComparable
+        ? TypeUtil.isPromotionAllowed(from, to.asPrimitiveType())
+        : from.typeId() == to.typeId();
   }
 
   private String location() {

@@ -2,7 +2,6 @@ package io.gluepublisher.format.iceberg;
 
 import static java.util.stream.Collectors.toSet;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -17,26 +16,37 @@ final class SnapshotExpiration {
 
   private SnapshotExpiration() {}
 
-  /** Removes the oldest snapshots with no tag or branch, and returns the files only they used. */
+  /**
+   * Removes the oldest snapshots with no tag or branch, and gives the files that only expired ones
+   * used.
+   */
   static List<String> expire(StagedTableOperations table) {
-    TableMetadata metadata = table.current();
     Set<Long> named =
-        metadata.refs().values().stream().map(SnapshotRef::snapshotId).collect(toSet());
-    List<Snapshot> all = metadata.snapshots();
-    List<Snapshot> expired =
+        table.current().refs().values().stream().map(SnapshotRef::snapshotId).collect(toSet());
+    List<Snapshot> all = table.current().snapshots();
+    table.expire(
         all.subList(0, Math.max(0, all.size() - MAX_SNAPSHOTS)).stream()
             .filter(snapshot -> !named.contains(snapshot.snapshotId()))
-            .toList();
-    if (expired.isEmpty()) {
+            .toList());
+    if (table.expired().isEmpty()) {
       return List.of();
     }
-    table.change(builder -> builder.removeSnapshots(expired));
+    // A manifest passes from parent to child, so one that is shared is in a snapshot next to a gap.
     TableMetadata kept = table.current();
-    Set<String> unused = filesOf(expired, table.io());
-    // A snapshot inherits older manifests only from its parent, so only those with none are read.
-    List<Snapshot> roots = new ArrayList<>(kept.snapshots());
-    roots.removeIf(each -> each.parentId() != null && kept.snapshot(each.parentId()) != null);
-    unused.removeAll(filesOf(roots, table.io()));
+    Set<Long> parentsOfKept = kept.snapshots().stream().map(Snapshot::parentId).collect(toSet());
+    Set<Long> parentsOfExpired = table.expired().stream().map(Snapshot::parentId).collect(toSet());
+    Set<String> unused = filesOf(table.expired(), table.io());
+    unused.removeAll(
+        filesOf(
+            kept.snapshots().stream()
+                .filter(
+                    each ->
+                        each.parentId() == null
+                            || kept.snapshot(each.parentId()) == null
+                            || !parentsOfKept.contains(each.snapshotId())
+                            || parentsOfExpired.contains(each.snapshotId()))
+                .toList(),
+            table.io()));
     return List.copyOf(unused);
   }
 

@@ -120,6 +120,10 @@ record SnapshotReader(TableMetadata table, FileIO io, BoundedExecutor executor) 
                 }));
   }
 
+  void forEachWithMetrics(ManifestFile manifest, Consumer<DataFile> action) {
+    read(manifest, List.of("*"), action);
+  }
+
   /** The folders of the current snapshot's exported files, oldest first. */
   List<S3Uri> folders() {
     return allFiles().stream()
@@ -203,15 +207,6 @@ record SnapshotReader(TableMetadata table, FileIO io, BoundedExecutor executor) 
 
   boolean isWrittenByEngine(DataFile file) {
     return file.location().startsWith(table.location() + "/");
-  }
-
-  /** The files in the manifests that this snapshot wrote. */
-  List<DataFile> addedBy(Snapshot snapshot) {
-    return filesIn(
-        snapshot.dataManifests(io).stream()
-            .filter(manifest -> Objects.equals(manifest.snapshotId(), snapshot.snapshotId()))
-            .filter(ManifestFile::hasAddedFiles)
-            .toList());
   }
 
   /** The highest {@code sequence_number} of a delete manifest; negative if there is none. */

@@ -17,7 +17,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.MetadataUpdate;
@@ -38,10 +37,7 @@ import org.jspecify.annotations.Nullable;
 final class SnapshotRestore {
   private static final String ROLLBACK = StateCodec.PREFIX + "rollback";
   private static final Set<String> MANAGED =
-      Stream.concat(
-              VectorizedReads.PROPERTIES.stream(),
-              Stream.of("comment", LedgerSegments.PROPERTY, LastPath.PROPERTY))
-          .collect(toSet());
+      Set.of("comment", LedgerSegments.PROPERTY, LastPath.PROPERTY);
 
   private final PublishContext context;
   private final StagedFileIo files;
@@ -133,8 +129,8 @@ final class SnapshotRestore {
                 snapshot ->
                     !unbound.isEmpty() && snapshot.sequenceNumber() > before.sequenceNumber())
             .toList();
-    table.change(
-        builder -> builder.setDefaultPartitionSpec(previous.specId()).removeSnapshots(unreadable));
+    table.change(builder -> builder.setDefaultPartitionSpec(previous.specId()));
+    table.expire(unreadable);
     table.change(
         builder -> {
           new MetadataUpdate.RemovePartitionSpecs(unbound).applyTo(builder);

@@ -1,20 +1,15 @@
 package io.gluepublisher.format.iceberg;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.gluepublisher.export.Export;
+import io.gluepublisher.export.WriteMode;
 import io.gluepublisher.plan.TablePlan;
 import io.gluepublisher.state.StateCodec;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.OverwriteFiles;
@@ -25,17 +20,24 @@ import org.apache.iceberg.TableProperties;
 
 /** Stages an export's snapshot. Its summary names the export. */
 record SnapshotWriter(
-    TablePlan plan, StagedTableOperations table, SnapshotReader before, Warnings warnings) {
+    TablePlan plan, StagedTableOperations table, SnapshotReader before, FileTimes times) {
   static final String EXPORT = StateCodec.PREFIX + "export";
   private static final String FOLDER = StateCodec.PREFIX + "folder";
-  private static final int MAX_SNAPSHOTS_SEARCHED = 3;
+  private static final String MODE = StateCodec.PREFIX + "mode";
+
+  /** Whether it replaced the whole table. A snapshot with no mode may have, if it removed files. */
+  static boolean isOverwrite(Snapshot snapshot) {
+    return WriteMode.OVERWRITE
+        .toString()
+        .equals(snapshot.summary().getOrDefault(MODE, snapshot.operation()));
+  }
 
   /** The folder of each export that still has a snapshot. */
   static List<S3Uri> exportFolders(TableMetadata table) {
     return table.snapshots().stream().flatMap(snapshot -> folderOf(snapshot).stream()).toList();
   }
 
-  private static Optional<S3Uri> folderOf(Snapshot snapshot) {
+  static Optional<S3Uri> folderOf(Snapshot snapshot) {
     return S3Uri.parse(snapshot.summary().getOrDefault(FOLDER, ""));
   }
 
@@ -51,12 +53,7 @@ record SnapshotWriter(
         changes.added().isEmpty()
             ? Optional.empty()
             : S3Uri.commonFolder(plan.export().scan().files().toList());
-    if (folder.isPresent()
-        && plan.request().mode().replaces()
-        && !plan.request().settings().reset()
-        && !plan.current().isReplay()) {
-      warnOfReusedNames(folder.get(), changes.added());
-    }
+
     Export export = plan.request().export();
     Map<String, String> summary =
         new HashMap<>(
@@ -67,6 +64,15 @@ record SnapshotWriter(
                 export.uri().toString(),
                 StateCodec.EXPORTED_AT,
                 export.time().toString()));
+    summary.put(
+        MODE,
+        (plan.keepsOldRows() && plan.request().isOverwrite()
+                ? WriteMode.OVERWRITE_PARTITIONS
+                : plan.request().mode())
+            .toString());
+    times
+        .after(changes.added().stream().map(ExportedFile::object))
+        .ifPresent(time -> summary.put(FileTimes.STORED_BY, time.toString()));
     folder.ifPresent(own -> summary.put(FOLDER, own.toString()));
     Optional.ofNullable(table.current().properties().get(LastPath.PROPERTY))
         .ifPresent(last -> summary.put(LastPath.PROPERTY, last));
@@ -108,7 +114,7 @@ record SnapshotWriter(
 
   static void commit(
       StagedTableOperations table,
-      List<DataFile> added,
+      List<? extends DataFile> added,
       List<DataFile> removed,
       Map<String, String> summary) {
     SnapshotUpdate<?> update;
@@ -126,19 +132,5 @@ record SnapshotWriter(
     update.scanManifestsWith(StagedTableOperations.DIRECT_EXECUTOR);
     update.writeManifestsWith(StagedTableOperations.DIRECT_EXECUTOR, 1);
     update.commit();
-  }
-
-  /** An exporter that alternates between folders reuses the file names of older snapshots. */
-  private void warnOfReusedNames(S3Uri folder, List<DataFile> added) {
-    Set<String> names = added.stream().map(DataFile::location).collect(toSet());
-    Predicate<S3Uri> overlaps = other -> other.contains(folder) || folder.contains(other);
-    List<Snapshot> overlapping = new ArrayList<>(table.current().snapshots());
-    overlapping.removeIf(snapshot -> folderOf(snapshot).filter(overlaps).isEmpty());
-    overlapping.stream()
-        .skip(Math.max(0, overlapping.size() - MAX_SNAPSHOTS_SEARCHED))
-        .flatMap(snapshot -> before.addedBy(snapshot).stream())
-        .map(DataFile::location)
-        .filter(names::contains)
-        .forEach(name -> warnings.add(WarningCode.FILE_NAME_REUSED, name));
   }
 }

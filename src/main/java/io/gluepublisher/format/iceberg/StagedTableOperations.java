@@ -1,6 +1,8 @@
 package io.gluepublisher.format.iceberg;
 
 import io.gluepublisher.storage.S3Uri;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -8,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -30,6 +33,7 @@ final class StagedTableOperations implements TableOperations {
 
   private final StagedFileIo files;
   private final S3Uri folder;
+  private final List<Snapshot> expired = new ArrayList<>();
   private TableMetadata current;
 
   StagedTableOperations(TableMetadata start, StagedFileIo files, S3Uri folder) {
@@ -44,6 +48,18 @@ final class StagedTableOperations implements TableOperations {
 
   void change(UnaryOperator<TableMetadata.Builder> change) {
     current = change.apply(TableMetadata.buildFrom(current)).build();
+  }
+
+  /** Removes snapshots, with any tag or branch on them. */
+  void expire(List<Snapshot> snapshots) {
+    if (!snapshots.isEmpty()) {
+      change(builder -> builder.removeSnapshots(snapshots));
+      expired.addAll(snapshots);
+    }
+  }
+
+  List<Snapshot> expired() {
+    return expired;
   }
 
   @Override

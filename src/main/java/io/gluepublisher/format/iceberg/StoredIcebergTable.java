@@ -3,16 +3,17 @@ package io.gluepublisher.format.iceberg;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import io.gluepublisher.catalog.BasicStatistics;
 import io.gluepublisher.catalog.TableDefinition;
 import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.error.ErrorCode;
-import io.gluepublisher.error.PublishException;
+import io.gluepublisher.format.ExpectedFiles;
+import io.gluepublisher.format.FileVerifier;
 import io.gluepublisher.format.FolderListings;
-import io.gluepublisher.format.MissingFiles;
 import io.gluepublisher.format.PrunePlan;
 import io.gluepublisher.format.RestorePlan;
 import io.gluepublisher.format.RestoreRequest;
 import io.gluepublisher.format.StoredTable;
+import io.gluepublisher.format.Verification;
 import io.gluepublisher.parquet.Footer;
 import io.gluepublisher.parquet.FooterParts;
 import io.gluepublisher.parquet.FooterReader;
@@ -20,6 +21,7 @@ import io.gluepublisher.parquet.NotParquetException;
 import io.gluepublisher.plan.PartitionWrites;
 import io.gluepublisher.report.PartitionCounts;
 import io.gluepublisher.schema.PartitionValues;
+import io.gluepublisher.schema.Type;
 import io.gluepublisher.state.PartitionWatermarks;
 import io.gluepublisher.state.PreviousRows;
 import io.gluepublisher.state.PublishedTable;
@@ -29,31 +31,47 @@ import io.gluepublisher.storage.S3Uri;
 import io.gluepublisher.storage.StoredObject;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.transforms.Transforms;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /** A published Iceberg table. */
 final class StoredIcebergTable implements StoredTable {
   private final PublishContext context;
+  private final PublishedTable published;
   private final TableDefinition current;
   private final MetadataFolders folders;
   private final StagedFileIo files;
   private final TableMetadata base;
 
+  /**
+   * By manifest and path; only for the few manifests that name a file stored just before its
+   * publish.
+   */
+  private final Map<String, Map<String, DataFile>> withMetrics = new ConcurrentHashMap<>();
+
   private StoredIcebergTable(
       PublishContext context, PublishedTable table, MetadataFolders folders) {
     this.context = context;
+    this.published = table;
     this.current = table.definition();
     this.folders = folders;
     this.files = new StagedFileIo(context.storage());
@@ -65,41 +83,79 @@ final class StoredIcebergTable implements StoredTable {
   }
 
   @Override
-  public MissingFiles missingFiles() {
-    List<DataFile> live = IcebergErrors.mapped(() -> reader(base).allFiles());
-    FolderListings listings = FolderListings.around(context, live.stream().map(DataFile::location));
-    Map<List<String>, List<DataFile>> partitions =
-        live.stream()
-            .collect(
-                groupingBy(StoredIcebergTable::valuesOf, LinkedHashMap::new, Collectors.toList()));
-    List<MissingFiles.Partition> missing = new ArrayList<>();
-    partitions.forEach(
-        (values, own) -> {
-          List<String> gone =
-              own.stream()
-                  .map(DataFile::location)
-                  .filter(file -> listings.get(file).isEmpty())
+  public Verification verify(FolderListings listings) {
+    return IcebergErrors.mapped(
+        () -> {
+          Map<List<String>, ExpectedFiles> partitions =
+              expectedFiles(
+                  reader(base).allFiles(), base, base.currentSnapshot(), published.filesStoredBy());
+          List<Type.Struct> columns =
+              Stream.concat(
+                      Stream.of(base.currentSchemaId()),
+                      base.snapshots().stream().map(Snapshot::schemaId))
+                  .filter(Objects::nonNull)
+                  .distinct()
+                  .map(base.schemasById()::get)
+                  .filter(Objects::nonNull)
+                  .map(schema -> CurrentSchema.struct(schema.asStruct()))
                   .toList();
-          if (!gone.isEmpty()) {
-            missing.add(
-                new MissingFiles.Partition(
-                    values, gone.get(0), gone.size() == own.size() && listings.provesLoss()));
-          }
+          return new Verification(
+              new FileVerifier(context, listings).check(partitions),
+              partitions.size(),
+              reader(base).statistics().map(BasicStatistics::rows).orElse(null),
+              columns);
         });
-    return MissingFiles.of(missing, partitions.size());
+  }
+
+  /** An engine can add a file that is not in S3, of which no listing tells. */
+  private Map<List<String>, ExpectedFiles> expectedFiles(
+      List<DataFile> entries,
+      TableMetadata table,
+      @Nullable Snapshot snapshot,
+      @Nullable Instant publishedAt) {
+    FileTimes times = new FileTimes(table, publishedAt);
+    SnapshotReader reader = reader(table);
+    Map<List<String>, List<ExpectedFiles.File>> files = new LinkedHashMap<>();
+    for (DataFile entry : entries) {
+      // S3's times have whole seconds, so near the publish only the footer can tell.
+      Predicate<StoredObject> isSame =
+          object ->
+              object.size() == entry.fileSizeInBytes()
+                  && (reader.isWrittenByEngine(entry)
+                      || (!times.isStoredAgain(entry, object)
+                          && (publishedAt == null
+                              || !object.isStoredAfter(publishedAt.minusSeconds(2))
+                              || hasSameFooter(entry, object, table, snapshot))));
+      S3Uri.parse(entry.location())
+          .ifPresent(
+              uri ->
+                  files
+                      .computeIfAbsent(valuesOf(entry, table), unused -> new ArrayList<>())
+                      .add(new ExpectedFiles.File(uri, isSame)));
+    }
+    Map<List<String>, ExpectedFiles> expected = new LinkedHashMap<>();
+    files.forEach((values, own) -> expected.put(values, new ExpectedFiles.Listed(own)));
+    return expected;
   }
 
   @Override
-  public PrunePlan withoutMissingFiles() {
+  public PrunePlan withoutMissingFiles(FolderListings listings) {
     List<DataFile> live = IcebergErrors.mapped(() -> reader(base).allFiles());
-    FolderListings listings = FolderListings.around(context, live.stream().map(DataFile::location));
-    // An engine can add a file that is not in S3, of which no listing tells.
+    FolderListings.Found found =
+        listings.list(
+            context,
+            live.stream()
+                .flatMap(file -> S3Uri.parse(file.location()).stream())
+                .map(S3Uri::parent));
     List<DataFile> lost =
         live.stream()
-            .filter(file -> S3Uri.parse(file.location()).isPresent())
-            .filter(file -> listings.get(file.location()).isEmpty())
+            .filter(
+                file ->
+                    S3Uri.parse(file.location())
+                        .filter(uri -> found.get(uri).isEmpty())
+                        .isPresent())
             .toList();
-    if (lost.isEmpty() || !listings.provesLoss()) {
+    if (lost.isEmpty() || !found.provesLoss()) {
       return new PrunePlan.Keep();
     }
     return lost.size() == live.size()
@@ -125,9 +181,22 @@ final class StoredIcebergTable implements StoredTable {
             file::uploads, folders.metadataAmong(obsolete), List.of(), Set.of()));
   }
 
-  private static List<String> valuesOf(DataFile file) {
-    return DataFileConverter.partitionOf(file).stream()
-        .map(value -> value == null ? PartitionValues.NULL : value.toString())
+  /** As a folder would spell them. */
+  private static List<String> valuesOf(DataFile file, TableMetadata table) {
+    List<@Nullable Object> values = DataFileConverter.partitionOf(file);
+    List<Types.NestedField> fields = table.spec(file.specId()).partitionType().fields();
+    return IntStream.range(0, values.size())
+        .mapToObj(
+            at -> {
+              Object value = values.get(at);
+              String text =
+                  value == null
+                      ? PartitionValues.NULL
+                      : Transforms.identity().toHumanString(fields.get(at).type(), value);
+              return value != null && fields.get(at).type() instanceof Types.TimestampType
+                  ? text.replace('T', ' ')
+                  : text;
+            })
         .toList();
   }
 
@@ -156,12 +225,32 @@ final class StoredIcebergTable implements StoredTable {
     appended.removeAll(earlier.plus(removals).dataFiles());
     restore.remove(appended);
     restore.removeColumns(request.removedColumns());
-    requireIntact(restore.returning(), table.current(), request);
+    Snapshot before =
+        Optional.ofNullable(request.rows().snapshot())
+            .map(PreviousRows.Snapshot::before)
+            .map(table.current()::snapshot)
+            .orElse(null);
+    RestoreRequest.requireNone(
+        new FileVerifier(context, new FolderListings())
+            .check(
+                expectedFiles(
+                    restore.returning(),
+                    table.current(),
+                    before,
+                    request.restored().filesStoredBy())));
     restore.commit(request.manifest());
+    boolean purges =
+        !new ColumnPurge(table, request.exclusions(), context.executor()).apply().isEmpty();
     segments.add(removals, false, table);
     StoredIndex.removeFrom(table);
     List<String> obsolete = new ArrayList<>(SnapshotExpiration.expire(table));
     obsolete.addAll(StoredIndex.superseded(base, table.current(), folders));
+    if (purges) {
+      context
+          .storage()
+          .list(folders.footersFolder())
+          .forEach(segment -> obsolete.add(segment.uri().toString()));
+    }
     MetadataFile file = MetadataFile.reserve(table, files);
     obsolete.addAll(SnapshotExpiration.superseded(base, table.current()));
     List<String> ledger = LedgerSegments.of(table.current());
@@ -200,91 +289,50 @@ final class StoredIcebergTable implements StoredTable {
         : reader(table).allFiles().stream()
             .collect(
                 groupingBy(
-                    StoredIcebergTable::valuesOf, Collectors.mapping(DataFile::location, toSet())));
+                    file -> valuesOf(file, table),
+                    Collectors.mapping(DataFile::location, toSet())));
   }
 
-  private void requireIntact(
-      List<DataFile> returning, TableMetadata table, RestoreRequest request) {
-    FolderListings listings =
-        FolderListings.around(context, returning.stream().map(DataFile::location));
-    Instant storedBy = request.restored().filesStoredBy();
-    SnapshotReader reader = reader(table);
-    List<DataFile> doubtful = new ArrayList<>();
-    for (DataFile file : returning) {
-      StoredObject object = listings.get(file.location()).orElseThrow(() -> gone(file));
-      boolean isExported = !reader.isWrittenByEngine(file);
-      if (object.size() != file.fileSizeInBytes()) {
-        throw RestoreRequest.rewritten(file.location());
-      }
-      if (isExported && request.isNewer(object)) {
-        throw storedAgain(file);
-      }
-      // S3 gives whole seconds, and Iceberg stores no ETag, so near that time only the footer can
-      // tell.
-      if (isExported && (storedBy == null || object.storedAt().isAfter(storedBy.minusSeconds(2)))) {
-        doubtful.add(file);
-      }
-    }
-    Queue<DataFile> entries = new ConcurrentLinkedQueue<>();
-    reader.forEachWithMetrics(
-        Optional.ofNullable(request.rows().snapshot())
-            .map(PreviousRows.Snapshot::before)
-            .map(table::snapshot)
-            .orElse(null),
-        doubtful,
-        entries::add);
-    FooterReader footers = new FooterReader(context.storage());
-    context
-        .executor()
-        .forEach(
-            List.copyOf(entries),
-            entry -> {
-              if (!hasSameFooter(
-                  entry, listings.get(entry.location()).orElseThrow(), table, footers)) {
-                throw RestoreRequest.rewritten(entry.location());
-              }
-            });
-  }
-
-  private static PublishException gone(DataFile file) {
-    return ErrorCode.ROLLBACK_REFUSED.reject(
-        "%s, which the table showed before, is gone. If S3 has its version, remove the delete"
-            + " marker and roll back again. A copy from a backup must be published as a new export.",
-        file.location());
-  }
-
-  private static PublishException storedAgain(DataFile file) {
-    return ErrorCode.ROLLBACK_REFUSED.reject(
-        "%s has been stored again since the table showed it, and Iceberg keeps no checksum"
-            + " to tell a restored file from a rewritten one. If it is the earlier data,"
-            + " publish it as a new export.",
-        file.location());
-  }
-
-  private static boolean hasSameFooter(
-      DataFile entry, StoredObject object, TableMetadata table, FooterReader footers) {
+  private boolean hasSameFooter(
+      DataFile file, StoredObject object, TableMetadata table, @Nullable Snapshot snapshot) {
+    PartitionSpec spec = table.spec(file.specId());
+    DataFileConverter converter =
+        new DataFileConverter(
+            table.schema(),
+            spec,
+            spec.fields().stream()
+                .map(field -> table.schema().findColumnName(field.sourceId()))
+                .toList());
     try {
-      Footer footer = footers.read(object, new FooterParts(true, Set.of(), false));
-      PartitionSpec spec = table.spec(entry.specId());
-      DataFileConverter converter =
-          new DataFileConverter(
-              table.schema(),
-              spec,
-              spec.fields().stream()
-                  .map(field -> table.schema().findColumnName(field.sourceId()))
-                  .toList());
-      return converter.mayBeSameFile(
-          entry,
+      Footer footer = new FooterReader(context.storage()).read(object, FooterParts.STATISTICS);
+      DataFile found =
           converter
               .entriesOf(
-                  List.of(
-                      new io.gluepublisher.scan.DataFile(
-                          object, footer.rows(), footer.statistics())),
-                  DataFileConverter.partitionOf(entry))
-              .get(0));
+                  List.of(new io.gluepublisher.scan.DataFile(object, footer)),
+                  DataFileConverter.partitionOf(file))
+              .get(0);
+      DataFile entry =
+          withMetrics
+              .computeIfAbsent(
+                  file.manifestLocation(), manifest -> entriesIn(manifest, table, snapshot))
+              .get(file.location());
+      return entry == null || converter.mayBeSameFile(entry, found);
     } catch (NotParquetException e) {
       return false;
     }
+  }
+
+  private Map<String, DataFile> entriesIn(
+      String location, TableMetadata table, @Nullable Snapshot snapshot) {
+    Map<String, DataFile> entries = new HashMap<>();
+    Stream.ofNullable(snapshot)
+        .flatMap(each -> each.dataManifests(files).stream())
+        .filter(manifest -> manifest.path().equals(location))
+        .forEach(
+            manifest ->
+                reader(table)
+                    .forEachWithMetrics(manifest, entry -> entries.put(entry.location(), entry)));
+    return entries;
   }
 
   private SnapshotReader reader(TableMetadata table) {

@@ -5,10 +5,10 @@ import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.export.Export;
 import io.gluepublisher.export.ExportTable;
 import io.gluepublisher.plan.TablePlan;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.storage.MetadataFolders;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -21,7 +21,7 @@ final class TableLocationCheck {
   private TableLocationCheck() {}
 
   static void requireClear(
-      TablePlan plan, @Nullable TableMetadata base, S3Storage storage, Warnings warnings) {
+      TablePlan plan, @Nullable TableMetadata base, S3Storage storage, Findings findings) {
     S3Uri folder = plan.request().metadataFolder();
     // Once the table exists, engines may write their own data files there.
     boolean isNew = !plan.current().state().format().equals(plan.format().name());
@@ -39,8 +39,10 @@ final class TableLocationCheck {
               + " exports.",
           folder, found.get());
     }
-    if (base != null && SnapshotWriter.exportFolders(base).stream().anyMatch(folder::contains)) {
-      warnings.add(WarningCode.EXPORTS_IN_TABLE_LOCATION, folder);
+    if (base != null) {
+      SnapshotWriter.exportFolders(base).stream()
+          .filter(folder::contains)
+          .forEach(export -> findings.add(Rule.EXPORTS_IN_TABLE_LOCATION, export));
     }
   }
 

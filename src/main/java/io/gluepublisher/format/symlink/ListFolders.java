@@ -58,9 +58,10 @@ final class ListFolders {
         Optional.of(ledger.statistics()),
         watermarks.withPreviousList(null),
         null,
+        null,
         List.of(
             new Upload(folder.child(LEDGER), stored.getBytes(UTF_8)),
-            new Upload(folder.child(LIST), listOf(ledger))));
+            new Upload(folder.child(LIST), textOf(ledger))));
   }
 
   /** Whether a folder was made for these files, by this release or an earlier one. */
@@ -74,7 +75,7 @@ final class ListFolders {
   boolean isIntact(FileLedger ledger, PartitionLocation location) {
     S3Uri folder = folderOf(location.location());
     return storage.list(folder).size() == 2
-        && Arrays.equals(listOf(ledger), storage.readMetadata(folder.child(LIST)).orElse(null));
+        && Arrays.equals(textOf(ledger), storage.readMetadata(folder.child(LIST)).orElse(null));
   }
 
   private String stored(FileLedger ledger) {
@@ -86,11 +87,15 @@ final class ListFolders {
   }
 
   /** A blank line fails every query, so an empty list has no line at all. */
-  private static byte[] listOf(FileLedger ledger) {
+  static byte[] textOf(FileLedger ledger) {
     return ledger.files().keySet().stream()
         .map(uri -> uri + "\n")
         .collect(joining())
         .getBytes(UTF_8);
+  }
+
+  S3Uri listOf(PartitionLocation location) {
+    return folderOf(location.location()).child(LIST);
   }
 
   Optional<FileLedger> read(PartitionLocation location) {

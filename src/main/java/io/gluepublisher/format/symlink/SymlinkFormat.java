@@ -11,16 +11,22 @@ import io.gluepublisher.format.StoredTable;
 import io.gluepublisher.format.TableFormat;
 import io.gluepublisher.format.TableFormats;
 import io.gluepublisher.plan.CurrentTable;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.ReadPath;
 import io.gluepublisher.scan.ScanOptions;
 import io.gluepublisher.state.PublishedTable;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.Warnings;
 
 /** A symlink table points at lists of exactly its files. */
 public final class SymlinkFormat implements TableFormat {
   @Override
   public FormatName name() {
     return new FormatName("symlink");
+  }
+
+  @Override
+  public ReadPath readPath() {
+    return ReadPath.SYMLINK;
   }
 
   @Override
@@ -35,9 +41,9 @@ public final class SymlinkFormat implements TableFormat {
 
   @Override
   public OpenTable open(
-      PublishContext context, TableRequest request, CurrentTable current, Warnings warnings) {
-    SymlinkLists lists = new SymlinkLists(context.storage(), request, current.history(), warnings);
-    return new GluePartitionedTable(context, request, current, name(), lists, warnings);
+      PublishContext context, TableRequest request, CurrentTable current, Findings findings) {
+    SymlinkLists lists = new SymlinkLists(context.storage(), request, current.history(), findings);
+    return new GluePartitionedTable(context, request, current, name(), lists, findings);
   }
 
   @Override
@@ -47,6 +53,6 @@ public final class SymlinkFormat implements TableFormat {
             .metadataFoldersOf(table.name(), table.definition())
             .orElseThrow(() -> TableFormats.needsMetadataLocation(name()))
             .tableFolder();
-    return new StoredGlueTable(context, table, new StoredLists(context, root));
+    return new StoredGlueTable(context, table, new StoredLists(context, table, root));
   }
 }

@@ -8,14 +8,14 @@ import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.format.LocationStrategy;
 import io.gluepublisher.format.PartitionLocation;
 import io.gluepublisher.plan.ExportPartition;
+import io.gluepublisher.rules.Findings;
+import io.gluepublisher.rules.Rule;
 import io.gluepublisher.scan.TableScan;
 import io.gluepublisher.state.ExportHistory;
 import io.gluepublisher.state.FileLedger;
 import io.gluepublisher.state.Ordering;
 import io.gluepublisher.state.PartitionWatermarks;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.warning.WarningCode;
-import io.gluepublisher.warning.Warnings;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,11 +31,11 @@ final class SymlinkLists implements LocationStrategy {
   /** A run that failed may have deleted a list just before its partition write took effect. */
   private final boolean verifiesLists;
 
-  private final Warnings warnings;
+  private final Findings findings;
   private final S3Uri root;
   private volatile boolean listsOthersFiles;
 
-  SymlinkLists(S3Storage storage, TableRequest request, ExportHistory history, Warnings warnings) {
+  SymlinkLists(S3Storage storage, TableRequest request, ExportHistory history, Findings findings) {
     this.request = request;
     this.root = request.metadataFolder();
     this.folders = new ListFolders(storage, root, history.epoch());
@@ -43,7 +43,7 @@ final class SymlinkLists implements LocationStrategy {
         request.settings().force()
             || request.settings().reset()
             || history.isUnfinished(request.export());
-    this.warnings = warnings;
+    this.findings = findings;
   }
 
   @Override
@@ -95,10 +95,13 @@ final class SymlinkLists implements LocationStrategy {
             .map(S3Uri::parent)
             .collect(toSet());
     if (parents.stream().anyMatch(folder -> !folder.bucket().equals(root.bucket()))) {
-      warnings.add(WarningCode.SYMLINK_OTHER_BUCKET, request.name());
+      findings.add(Rule.SYMLINK_OTHER_BUCKET, request.name());
+    }
+    if (parents.isEmpty()) {
+      findings.add(Rule.EMPTY_SYMLINK_LIST, request.name());
     }
     if (parents.size() > 1) {
-      warnings.add(WarningCode.SYMLINK_SEVERAL_FOLDERS, request.name());
+      findings.add(Rule.SYMLINK_SEVERAL_FOLDERS, request.name());
     }
   }
 
@@ -107,8 +110,8 @@ final class SymlinkLists implements LocationStrategy {
     Optional<FileLedger> ledger = folders.read(location);
     if (ledger.isEmpty()) {
       // One partition's lost ledger does not stop the export of another.
-      warnings.add(
-          WarningCode.NOT_IN_ADDITIONAL_LOCATIONS,
+      findings.add(
+          Rule.NOT_IN_ADDITIONAL_LOCATIONS,
           location.location(),
           "the folders of this partition, whose record of files is gone");
     }

@@ -159,7 +159,8 @@ class CredentialsFileTest {
   @ParameterizedTest
   @EnumSource(names = {"AUTH_FILE", "AUTH_SECRET"})
   void contentPastedInPlaceOfItsNameIsNotQuoted(Setting setting) {
-    var given = new SettingValues(Map.of(setting, fields(entry("keys", KEYS)).toString()));
+    var given =
+        SettingValues.NONE.withFlags(Map.of(setting, fields(entry("keys", KEYS)).toString()));
 
     assertThatThrownBy(() -> new Settings(given, TableFormats.names()))
         .hasMessageContainingAll("SETTING_INVALID", setting.toString())

@@ -61,12 +61,12 @@ final class LoopbackAws implements AutoCloseable {
   }
 
   ClientFactory.Clients open(Deadline deadline) {
-    return open(deadline, Map.of("AUTH_SECRET", "lake"));
+    return open(deadline, Map.of("GLUE_PUBLISHER_AUTH_SECRET", "lake"));
   }
 
   ClientFactory.Clients open(Deadline deadline, Map<String, String> access) {
     Map<String, String> environment = new HashMap<>(access);
-    environment.put("EVENT_BUS", "bus");
+    environment.put("GLUE_PUBLISHER_EVENT_BUS", "bus");
     return clientFactory.open(
         new Settings(SettingValues.fromEnvironment(environment), TableFormats.names()), deadline);
   }

@@ -24,6 +24,7 @@ import io.gluepublisher.fixtures.FakeTimeSource;
 import io.gluepublisher.storage.S3Uri;
 import io.gluepublisher.storage.StoredObject;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -263,7 +264,8 @@ class SdkClientErrorsTest {
                 .body());
     aws.alterReplies("sts:AssumeRole", 1, right -> right.with(ReplyFault.EMPTY_WITH_LENGTH_ZERO));
 
-    Clients clients = aws.open(Deadline.none(clock), Map.of("AUTH_FILE", file.toString()));
+    Clients clients =
+        aws.open(Deadline.none(clock), Map.of("GLUE_PUBLISHER_AUTH_FILE", file.toString()));
 
     assertThat(new GlueTables(clients.glue()).get(TABLE)).isPresent();
   }

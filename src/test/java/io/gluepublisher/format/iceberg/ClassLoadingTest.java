@@ -49,8 +49,8 @@ class ClassLoadingTest {
 
     public static void twice(String format) {
       PublisherFixture lake = new PublisherFixture();
-      lake.environment.put("TABLE_FORMAT", format);
-      lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+      lake.environment.put("GLUE_PUBLISHER_TABLE_FORMAT", format);
+      lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
       for (String day : List.of("mon", "tue")) {
         lake.publish(lake.export(day, "port.ships").files("d=1/a"));
       }

@@ -13,12 +13,20 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.TypeDefinedOrder;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ColumnBoundsTest {
   private final IcebergFixture iceberg = new IcebergFixture();
+
+  @BeforeEach
+  void acceptWhatEnginesMisread() {
+    iceberg.lake.environment.put(
+        "GLUE_PUBLISHER_MUTE_WARNINGS",
+        "UNSIGNED_INT32,UNSIGNED_INT64,TIMESTAMP_MILLIS,TIMESTAMP_NANOS");
+  }
 
   @ParameterizedTest
   @CsvSource(

@@ -48,7 +48,7 @@ class ConcurrentWritersTest {
     String inside = lake.export("meta", IcebergFixture.NAME).files("a").store();
     assertRejected(() -> lake.publish(inside), "SETTING_INVALID");
 
-    lake.environment.put("METADATA_LOCATION", "s3://lake/safe/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/safe/");
     lake.publish(inside);
 
     assertThat(metadata().location()).isEqualTo("s3://lake/safe/port/ships");
@@ -115,7 +115,7 @@ class ConcurrentWritersTest {
   @ParameterizedTest
   @CsvSource({"iceberg, a", "iceberg, d=1/a", "symlink, a"})
   void aCommitThatLostDeletesItsUploads(String format, String path) {
-    lake.environment.put("TABLE_FORMAT", format);
+    lake.environment.put("GLUE_PUBLISHER_TABLE_FORMAT", format);
     AtomicInteger losses = new AtomicInteger(3);
     lake.calls.before(
         call -> {
@@ -206,7 +206,7 @@ class ConcurrentWritersTest {
     lake.edit(
         IcebergFixture.NAME,
         input -> input.parameters(Map.of("table_type", "ICEBERG", "metadata_location", metadata)));
-    lake.environment.put("METADATA_LOCATION", "s3://lake/moved/");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/moved/");
 
     assertThat(outcomes(lake.publish(first))).containsExactly("port.ships unchanged");
   }

@@ -156,6 +156,7 @@ class FileIndexTest {
 
   @Test
   void aPartitionUnderANullsTextIsStillFound() {
+    lake.environment.put("GLUE_PUBLISHER_MUTE_WARNINGS", "NULL_TEXT_IN_KEY");
     appendUntilIndexed("d=NULL/f");
 
     ErrorAssertions.assertRejected(

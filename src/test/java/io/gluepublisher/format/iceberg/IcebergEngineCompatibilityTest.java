@@ -27,7 +27,11 @@ class IcebergEngineCompatibilityTest {
 
   IcebergEngineCompatibilityTest() {
     lake.environment.putAll(
-        Map.of("TABLE_FORMAT", "iceberg", "METADATA_LOCATION", "s3://lake/meta/"));
+        Map.of(
+            "GLUE_PUBLISHER_TABLE_FORMAT",
+            "iceberg",
+            "GLUE_PUBLISHER_METADATA_LOCATION",
+            "s3://lake/meta/"));
   }
 
   private Table table() {
@@ -58,6 +62,7 @@ class IcebergEngineCompatibilityTest {
 
   @Test
   void aTimestampKeepsItsZoneOnlyWhileEveryFileHasMicroseconds() {
+    iceberg.lake.environment.put("GLUE_PUBLISHER_ENGINES", "trino");
     lake.publish(
         lake.export("mon", TABLE)
             .mode("append")

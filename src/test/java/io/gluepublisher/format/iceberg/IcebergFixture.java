@@ -29,8 +29,8 @@ final class IcebergFixture {
   final PublisherFixture lake = new PublisherFixture();
 
   IcebergFixture() {
-    lake.environment.put("TABLE_FORMAT", "iceberg");
-    lake.environment.put("METADATA_LOCATION", "s3://lake/meta/");
+    lake.environment.put("GLUE_PUBLISHER_TABLE_FORMAT", "iceberg");
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
   }
 
   /** Publishes one file, {@code a}, that holds the query's rows. */

@@ -1,8 +1,8 @@
 package io.gluepublisher.format.iceberg;
 
+import static io.gluepublisher.fixtures.ErrorAssertions.assertRejected;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.PublisherFixture;
 import java.time.Duration;
@@ -51,7 +51,7 @@ class LastPathTest {
   }
 
   @Test
-  void aCompactedFileThatIsStoredAndAppendedAgainCountsOnce() {
+  void aCompactedFileThatIsStoredAndAppendedAgainIsRefused() {
     lake.publish(lake.export("a", IcebergFixture.NAME).mode("append").files("f"));
     var appended = IcebergFixture.entries(iceberg.table().newScan()).get(0);
     iceberg.commitAsEngine(
@@ -63,10 +63,10 @@ class LastPathTest {
                 .commit());
     lake.clock.sleep(Duration.ofHours(1));
 
-    JsonNode result = lake.publish(lake.export("a", IcebergFixture.NAME).mode("append").files("f"));
-
+    assertRejected(
+        () -> lake.publish(lake.export("a", IcebergFixture.NAME).mode("append").files("f")),
+        "MISREAD_REFUSED",
+        "FILE_NAME_REUSED");
     assertThat(iceberg.files()).containsExactly("meta/data/compacted");
-    assertThat(PublisherFixture.lines(result, "warnings"))
-        .anyMatch(warning -> warning.startsWith("FILE_NAME_REUSED"));
   }
 }

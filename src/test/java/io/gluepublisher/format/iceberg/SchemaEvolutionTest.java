@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.gluepublisher.fixtures.DuckParquet;
 import io.gluepublisher.fixtures.PublisherFixture;
 import java.math.BigDecimal;
+import java.util.List;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
@@ -63,7 +64,28 @@ class SchemaEvolutionTest {
         .extracting(
             snapshot ->
                 iceberg.table().schemas().get(snapshot.schemaId()).findType("id").toString())
-        .containsExactly("int", "string");
+        .containsExactly("string");
+    iceberg.lake.rollBack(IcebergFixture.NAME);
+    assertThat(iceberg.files()).containsExactly("mon/a");
+  }
+
+  @Test
+  void aPromotionKeepsTheHistory() {
+    iceberg.publish("mon", "overwrite", "SELECT 1 AS id, 1::DECIMAL(9,2) AS fee");
+    iceberg.publish("tue", "overwrite", "SELECT 1::BIGINT AS id, 1::DECIMAL(12,2) AS fee");
+
+    assertThat(iceberg.snapshots()).hasSize(2);
+  }
+
+  @Test
+  void aDroppedColumnThatReturnsWithAnotherTypeExpiresItsSnapshots() {
+    iceberg.publish("mon", "overwrite", "SELECT 1 AS id, 1::DECIMAL(9,2) AS fee");
+    iceberg.publish("tue", "overwrite", "SELECT 2 AS id");
+    iceberg.publish("wed", "append", "SELECT 3 AS id, 1::DECIMAL(12,4) AS fee");
+
+    assertThat(iceberg.snapshots())
+        .map(iceberg::filesAt)
+        .containsExactly(List.of("tue/a"), List.of("tue/a", "wed/a"));
   }
 
   @Test

@@ -126,15 +126,34 @@ class SnapshotsTest {
   }
 
   @Test
-  void aNameThatAnEarlierSnapshotHoldsGetsAWarning() {
-    iceberg.publish("blue", "overwrite", "SELECT 1 AS id");
-    assertThat(lines(iceberg.publish("green", "overwrite", "SELECT 2 AS id"), "warnings"))
-        .isEmpty();
+  void theSnapshotsThatNameARewrittenFileExpire() {
+    iceberg.publish("blue", "overwrite", "SELECT 1.5::DOUBLE AS id");
+    iceberg.publish("more", "append", "SELECT 2.5::DOUBLE AS id");
+    for (int night = 0; night < 5; night++) {
+      iceberg.publish("green" + night, "overwrite", "SELECT 3.5::DOUBLE AS id");
+    }
 
-    assertThat(lines(iceberg.publish("blue", "overwrite", "SELECT 3 AS id"), "warnings"))
-        .singleElement()
-        .asString()
-        .contains("FILE_NAME_REUSED");
+    JsonNode result = iceberg.publish("blue", "append", "SELECT 4.5::DOUBLE AS id");
+
+    assertThat(lines(result, "warnings")).isEmpty();
+    assertThat(lines(result, "changes"))
+        .hasSize(2)
+        .allMatch(change -> change.contains("rewritten"));
+    assertThat(iceberg.snapshots())
+        .map(iceberg::filesAt)
+        .hasSize(6)
+        .first()
+        .isEqualTo(List.of("green0/a"));
+    assertThat(iceberg.files()).containsExactly("blue/a", "green4/a");
+  }
+
+  @Test
+  void aFileThatIsListedAgainUnchangedKeepsItsSnapshots() {
+    iceberg.publish("blue", "overwrite", "SELECT 1 AS id");
+    iceberg.publish("green", "overwrite", "SELECT 2 AS id");
+    iceberg.lake.publish(iceberg.lake.export("blue", IcebergFixture.NAME));
+
+    assertThat(iceberg.snapshots()).hasSize(3);
   }
 
   @ParameterizedTest

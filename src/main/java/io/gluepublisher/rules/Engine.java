@@ -1,4 +1,4 @@
-package io.gluepublisher.warning;
+package io.gluepublisher.rules;
 
 import static java.util.stream.Collectors.joining;
 

@@ -1,4 +1,4 @@
-package io.gluepublisher.warning;
+package io.gluepublisher.rules;
 
 import static io.gluepublisher.fixtures.ErrorAssertions.assertRejected;
 import static io.gluepublisher.fixtures.PublisherFixture.lines;
@@ -11,7 +11,7 @@ import io.gluepublisher.fixtures.PublisherFixture;
 import org.junit.jupiter.api.Test;
 
 /** The settings engines, mute_warnings and strict. */
-class WarningSettingsTest {
+class RuleSettingsTest {
   private static final String TABLE = "clinic.visits";
   private static final byte[] NANOS =
       DuckParquet.of("SELECT TIMESTAMP_NS '2025-01-02 03:04:05' AS seen");

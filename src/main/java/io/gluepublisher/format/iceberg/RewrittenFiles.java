@@ -1,0 +1,113 @@
+package io.gluepublisher.format.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gluepublisher.storage.S3Uri;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+
+/**
+ * Finds the snapshots that name a file which an export has stored anew. Time travel would show its
+ * new rows.
+ */
+record RewrittenFiles(
+    SnapshotReader table, StagedFileIo files, DataFileConverter converter, FileTimes times) {
+  /** The snapshots, and one of the files. */
+  record Found(List<Snapshot> snapshots, String example) {}
+
+  /**
+   * With {@code hasOnlyNewPaths}, no export since the last overwrite has had any of these paths.
+   */
+  Optional<Found> among(List<ExportedFile> added, boolean hasOnlyNewPaths) {
+    Map<String, ExportedFile> byPath = new HashMap<>();
+    added.forEach(file -> byPath.put(file.location(), file));
+    Map<String, Optional<String>> byManifest = new ConcurrentHashMap<>();
+    // Most exports' paths are new, which the summaries show without a manifest.
+    Optional<String> example =
+        suspects(added, hasOnlyNewPaths).stream()
+            .flatMap(snapshot -> rewrittenIn(snapshot, byPath, byManifest).stream())
+            .findFirst();
+    return example.map(
+        file ->
+            new Found(
+                table.table().snapshots().stream()
+                    .filter(snapshot -> rewrittenIn(snapshot, byPath, byManifest).isPresent())
+                    .toList(),
+                file));
+  }
+
+  private List<Snapshot> suspects(List<ExportedFile> added, boolean hasOnlyNewPaths) {
+    List<Snapshot> all = table.table().snapshots();
+    if (added.isEmpty()) {
+      return List.of();
+    }
+    String first =
+        added.stream().map(DataFile::location).min(Comparator.naturalOrder()).orElseThrow();
+    Optional<S3Uri> folder =
+        S3Uri.commonFolder(added.stream().map(file -> file.object().uri()).toList());
+    long lastOverwrite =
+        all.stream()
+            .filter(SnapshotWriter::isOverwrite)
+            .mapToLong(Snapshot::sequenceNumber)
+            .max()
+            .orElse(0);
+    return all.stream()
+        .filter(snapshot -> !hasOnlyNewPaths || snapshot.sequenceNumber() < lastOverwrite)
+        .filter(
+            snapshot ->
+                first.compareTo(snapshot.summary().getOrDefault(LastPath.PROPERTY, first)) <= 0)
+        .filter(
+            snapshot ->
+                inheritsUnknownFiles(snapshot)
+                    || SnapshotWriter.folderOf(snapshot)
+                        .filter(
+                            own ->
+                                folder.isEmpty()
+                                    || own.contains(folder.get())
+                                    || folder.get().contains(own))
+                        .isPresent())
+        .toList();
+  }
+
+  private boolean inheritsUnknownFiles(Snapshot snapshot) {
+    return snapshot.parentId() != null
+        && table.table().snapshot(snapshot.parentId()) == null
+        && !SnapshotWriter.isOverwrite(snapshot);
+  }
+
+  private Optional<String> rewrittenIn(
+      Snapshot snapshot, Map<String, ExportedFile> byPath, Map<String, Optional<String>> known) {
+    List<ManifestFile> manifests = snapshot.dataManifests(files);
+    table
+        .executor()
+        .forEach(
+            manifests.stream().filter(manifest -> !known.containsKey(manifest.path())).toList(),
+            manifest -> {
+              AtomicReference<String> found = new AtomicReference<>();
+              new SnapshotReader(
+                      table.table(), files.withoutCache(manifest.path()), table.executor())
+                  .forEachWithMetrics(
+                      manifest,
+                      entry -> {
+                        ExportedFile file = byPath.get(entry.location());
+                        if (file != null
+                            && (times.isStoredAgain(entry, file.object())
+                                || !converter.mayBeSameFile(entry, file))) {
+                          found.set(entry.location());
+                        }
+                      });
+              known.put(manifest.path(), Optional.ofNullable(found.get()));
+            });
+    return manifests.stream()
+        .flatMap(manifest -> requireNonNull(known.get(manifest.path())).stream())
+        .findFirst();
+  }
+}

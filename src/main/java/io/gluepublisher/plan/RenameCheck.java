@@ -1,0 +1,64 @@
+package io.gluepublisher.plan;
+
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import io.gluepublisher.config.ColumnExclusions;
+import io.gluepublisher.config.SourceFilter;
+import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.error.SafeText;
+import io.gluepublisher.schema.Type;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Stops an export in which an excluded column may have come back under another name. */
+public final class RenameCheck {
+  private RenameCheck() {}
+
+  /**
+   * {@code before} has the columns of the table, or of the one that it follows; null if there is
+   * neither.
+   */
+  public static void requireNone(TablePlan plan, Type.@Nullable Struct before) {
+    ColumnExclusions exclusions = plan.request().exclusions();
+    if (exclusions.named().isEmpty()) {
+      return;
+    }
+    List<Set<String>> schemas =
+        plan.export().scan().isEmpty()
+            ? List.of(ExportColumns.declared(plan.request()).paths().collect(toSet()))
+            : plan.export().scan().schemas().stream()
+                .map(file -> file.schema().paths().collect(toSet()))
+                .toList();
+    for (String column : exclusions.named()) {
+      // Where some files still have the column, what lies beside it there is something else.
+      Set<String> known =
+          schemas.stream()
+              .filter(paths -> paths.contains(column))
+              .flatMap(Set::stream)
+              .collect(toCollection(HashSet::new));
+      String rule = SourceFilter.nameOf(plan.request().table().source()) + "." + column;
+      if (before == null && known.isEmpty()) {
+        throw ErrorCode.SCHEMA_CHANGE_REFUSED.reject(
+            "exclude_columns names %s, which the export lacks, and no earlier table tells whether it has been renamed. Correct the name, or take it out.",
+            rule);
+      }
+      if (before != null) {
+        before.paths().forEach(known::add);
+      }
+      List<String> gained =
+          plan.columns()
+              .export()
+              .paths()
+              .filter(path -> !known.contains(path) && !exclusions.restores(path))
+              .toList();
+      if (!gained.isEmpty()) {
+        throw ErrorCode.SCHEMA_CHANGE_REFUSED.reject(
+            "the export lacks the excluded column %s and adds %s, which may be that column, renamed. If it is, add the new name to exclude_columns. If the column is gone, take it out of exclude_columns, and publish once with restore_columns=%s.",
+            column, SafeText.abbreviate(gained, 5), rule);
+      }
+    }
+  }
+}
