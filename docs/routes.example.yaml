@@ -28,7 +28,7 @@ routes:
   # Firehose writes no manifest, so maintain publishes the folder.
   clicks:
     location: s3://example-logs/firehose/
-    path_pattern: firehose/{table}/{year}/{month}/{day}
+    path_pattern: firehose/{table}/{year}/{month}/{day}/{hour}
     publish_schema_pattern: web
     scan: true
     prune_missing: true

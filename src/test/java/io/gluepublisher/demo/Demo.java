@@ -72,10 +72,10 @@ public final class Demo {
     String manifest = "s3://" + BUCKET + "/" + folder(day) + "_manifest.json";
     String orders = SCHEMA + ".orders";
 
-    System.out.printf("%n4. The third export has lost half of the orders, and is refused%n");
-    source.execute("DELETE FROM orders WHERE o_orderkey % 2 = 0");
+    System.out.printf("%n4. The third export has lost over half of the orders, and is refused%n");
+    source.execute("DELETE FROM orders WHERE o_orderkey % 5 < 3");
     export(day);
-    command(REJECTED, "publish", manifest, "--max_row_loss", "20", "--all_or_nothing");
+    command(REJECTED, "publish", manifest);
 
     System.out.printf("%n5. Someone forces it in with max_row_loss=100%n");
     deliver("{\"manifest\": \"%s\", \"max_row_loss\": 100}".formatted(manifest));

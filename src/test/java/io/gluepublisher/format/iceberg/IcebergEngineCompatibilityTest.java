@@ -62,7 +62,7 @@ class IcebergEngineCompatibilityTest {
 
   @Test
   void aTimestampKeepsItsZoneOnlyWhileEveryFileHasMicroseconds() {
-    iceberg.lake.environment.put("GLUE_PUBLISHER_ENGINES", "trino");
+    lake.environment.put("GLUE_PUBLISHER_ENGINES", "trino");
     lake.publish(
         lake.export("mon", TABLE)
             .mode("append")
