@@ -166,18 +166,18 @@ public final class RoutesParser {
 
   /** Read first and by itself, so that any other slip fails just the exports that lie there. */
   private static S3Uri locationOf(Node route) {
+    List<NodeTuple> fields = route instanceof MappingNode mapping ? mapping.getValue() : List.of();
     String text =
-        !(route instanceof MappingNode mapping)
-            ? ""
-            : mapping.getValue().stream()
-                .filter(field -> LOCATION.equals(scalar(field.getKeyNode())))
-                .map(field -> requireNonNullElse(scalar(field.getValueNode()), ""))
-                .findFirst()
-                .orElse("");
+        fields.stream()
+            .filter(field -> LOCATION.equals(scalar(field.getKeyNode())))
+            .map(field -> requireNonNullElse(scalar(field.getValueNode()), ""))
+            .findFirst()
+            .orElse("");
     if (text.isBlank()) {
       throw slip(
-          "at line %d it has no location of its own. Add one, such as location: s3://bucket/path/, or check the indentation.",
-          route.getStartMark().getLine() + 1);
+          "at line %d it has no location of its own, only the keys %s. Add one, such as location: s3://bucket/path/, or check the spelling and the indentation.",
+          route.getStartMark().getLine() + 1,
+          fields.stream().map(field -> scalar(field.getKeyNode())).toList());
     }
 
     return S3Uri.parse(text.strip())

@@ -7,6 +7,7 @@ import io.gluepublisher.export.Export;
 import io.gluepublisher.export.ExportTable;
 import io.gluepublisher.export.TableContents;
 import io.gluepublisher.report.RowCounts;
+import io.gluepublisher.rules.Cure;
 import io.gluepublisher.rules.Findings;
 import io.gluepublisher.rules.ReadPath;
 import io.gluepublisher.rules.Rule;
@@ -14,6 +15,7 @@ import io.gluepublisher.rules.Verdict;
 import io.gluepublisher.scan.TableScan;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -128,5 +130,13 @@ public record Gates(
               ? " The loss is already live: files of the table's rows are gone or rewritten."
               : "");
     }
+  }
+
+  /** Refuses what is known to be misread before the table is staged, whatever cures it gets. */
+  public void requireReadableFiles() {
+    requireRightRows(
+        findings.judge(
+            plan.request().settings().rules(), plan.format().readPath(), EnumSet.allOf(Cure.class)),
+        false);
   }
 }

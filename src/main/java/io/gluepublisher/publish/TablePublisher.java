@@ -273,19 +273,26 @@ final class TablePublisher {
           Precheck.done(request, stale, current.state(), Outcome.STALE).result(), null);
     }
     RenameCheck.requireNone(plan, current.exists() ? current.columns() : earlierColumns);
-    FormatPlan staged = table.stage(plan);
-    List<CatalogIndex> indexes =
-        IndexChanges.needsCurrent(plan)
-            ? new GlueIndexes(context.glue(), request.name()).list()
-            : List.of();
-    List<S3Uri> folders =
-        AdditionalLocations.needsCurrentFolders(plan) ? table.currentFolders() : List.of();
     Gates gates =
         new Gates(
             plan,
             () -> hasLostReplacedFiles(plan),
             () -> TableFormats.alternatives(plan),
             findings);
+    FormatPlan staged;
+    try {
+      staged = table.stage(plan);
+    } catch (ExportRejectedException e) {
+      // The way out of this fault would only lead to that refusal.
+      gates.requireReadableFiles();
+      throw e;
+    }
+    List<CatalogIndex> indexes =
+        IndexChanges.needsCurrent(plan)
+            ? new GlueIndexes(context.glue(), request.name()).list()
+            : List.of();
+    List<S3Uri> folders =
+        AdditionalLocations.needsCurrentFolders(plan) ? table.currentFolders() : List.of();
     CommitPlan commit = CommitPlanner.plan(plan, staged, indexes, folders, gates);
     return new Attempt(
         commit.result(),

@@ -212,7 +212,10 @@ class ExcludedColumnsTest {
     lake.environment.put("GLUE_PUBLISHER_CONFIG", "s3://admin/routes.yaml");
 
     assertRejected(
-        () -> lake.publish(people("mon", SECRET)), "SETTING_INVALID", "excludes columns");
+        () -> lake.publish(people("mon", SECRET)),
+        "SETTING_INVALID",
+        "excludes columns",
+        route.substring(route.indexOf("{") + 1).split(":", -1)[0]);
   }
 
   private ExportWriter people(String folder, String columns) {

@@ -91,6 +91,11 @@ class EngineRulesTest {
         refused(
             footer(group("c", 1).setLogicalType(LogicalType.VARIANT(new VariantType())), bytes),
             "UNKNOWN_ANNOTATION"),
+        refused(
+            footer(
+                group("c", 1).setField_id(7).setLogicalType(LogicalType.VARIANT(new VariantType())),
+                bytes),
+            "UNKNOWN_ANNOTATION"),
         refused(encoded(Type.INT32, Encoding.BYTE_STREAM_SPLIT), "BYTE_STREAM_SPLIT_INTEGER"),
         refused(duck("INTERVAL 1 DAY AS c"), "NO_READABLE_COLUMN"),
         arguments(
