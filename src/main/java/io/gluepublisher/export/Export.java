@@ -54,15 +54,16 @@ public record Export(
     }
   }
 
-  /** What an exporter vouches for. */
+  /** What an exporter, or the caller, vouches for. */
   public enum Claim {
     /** When it took the rows. Otherwise an export's time is when it was stored. */
     TIME,
     /** That no row is missing, however few there are. */
     ROW_COUNT,
     /** That the folder value NULL stands for null. */
-    NULL_FOLDER
-  }
+    NULL_FOLDER,
+/** That other exports have followed it, as a backfill knows. */
+FOLLOWED }
 
   /** An export that is identified by its manifest's URI, ETag and stored time. */
   public static Export of(

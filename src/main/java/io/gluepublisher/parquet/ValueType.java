@@ -1,5 +1,7 @@
 package io.gluepublisher.parquet;
 
+import java.util.UUID;
+
 /** A Parquet value's logical type, or else its converted type, or else its physical type. */
 public enum ValueType {
   BOOLEAN,

@@ -8,6 +8,7 @@ import io.gluepublisher.catalog.GlueLimits;
 import io.gluepublisher.catalog.TableDefinition;
 import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.export.Export;
+import io.gluepublisher.export.WriteMode;
 import io.gluepublisher.report.Outcome;
 import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.report.TableResult;
@@ -19,6 +20,7 @@ import io.gluepublisher.rules.Verdict;
 import io.gluepublisher.schema.Change;
 import io.gluepublisher.state.ExportHistory;
 import io.gluepublisher.state.FileDigest;
+import io.gluepublisher.state.PublishHistory;
 import io.gluepublisher.state.StateCodec;
 import io.gluepublisher.state.TableState;
 import io.gluepublisher.storage.S3Uri;
@@ -157,7 +159,8 @@ public final class CommitPlanner {
     if (request.settings().reset() && !request.isOverwrite() && plan.current().exists()) {
       findings.add(Rule.RESET_KEEPS_ROWS, request.name());
     }
-    ReadPath path = plan.format().readPath();
+    if (expectsLaterFiles(plan)) { findings.remove(Rule.LATER_FILE_IN_FOLDER); }
+ReadPath path = plan.format().readPath();
     findings.checkReaders(request.settings().rules(), path, request.name());
     return findings.judge(
         request.settings().rules(),
@@ -203,4 +206,11 @@ public final class CommitPlanner {
           export.version() == null ? "a folder published by hand" : export.version().uri());
     }
   }
+
+/** Appends store their files among those of earlier exports, whose delivery may be slower. */
+private static boolean expectsLaterFiles(TablePlan plan) {
+CurrentTable current = plan.current();
+boolean takesAppends = current.isOurs() && PublishHistory.of(current.definition().parameters(), current.state()).last(entry -> entry.export().mode() == WriteMode.APPEND).isPresent();
+return takesAppends || plan.request().export().claims(Export.Claim.FOLLOWED);
+}
 }

@@ -85,14 +85,13 @@ public record Gates(
 
   private void requireNoGreatLoss(RowCounts rows) {
     Long replaced = rows.replaced();
-    boolean isGreat =
-        rows.replacing() == 0
-            ? !Objects.equals(replaced, 0L)
-            : replaced != null && replaced >= MIN_ROWS_TO_HALVE && 2 * rows.replacing() < replaced;
+    // Newer exports may have replaced some of a late overwrite's own rows, which is no loss.
+long replacing = plan.request().isOverwrite() ? plan.export().scan().statistics().rows() : rows.replacing();
+boolean isGreat = replacing == 0 ? !Objects.equals(replaced, 0L) : replaced != null && replaced >= MIN_ROWS_TO_HALVE && 2 * replacing < replaced;
     if (isGreat && !isVouchedFor() && !isShownAlready() && !hasLostReplacedFiles.getAsBoolean()) {
       throw ErrorCode.ROW_LOSS_REFUSED.reject(
           "the export would replace %s rows with %d. Check the export. If it is right, give its expected_rows in a manifest, or publish it once with max_row_loss=100.",
-          replaced == null ? "the table's" : replaced, rows.replacing());
+          replaced == null ? "the table's" : replaced, replacing);
     }
   }
 

@@ -14,7 +14,7 @@ public record ExportPublisher(PublishContext context, Progress progress) {
   /** The limit on listings, footer reads and batch writes in flight, across all tables. */
   public static final int THREADS = 160;
 
-  public Report publish(Trigger trigger) {
+  public Report publish(Trigger trigger, Export.Claim... known) {
     return UnexpectedErrors.catching(
         () -> {
           PublishContext routed = ExportLoader.routeOf(trigger, context).orElse(null);
@@ -23,7 +23,7 @@ public record ExportPublisher(PublishContext context, Progress progress) {
                   ? new IgnoredObject(trigger.uri(), "it is in no route")
                   : new ExportLoader(routed).load(trigger);
           return routed != null && result instanceof Export export
-              ? new ExportRun(routed, progress, export).publish()
+              ? new ExportRun(routed, progress, export.claiming(known)).publish()
               : reported(Report.of((IgnoredObject) result));
         },
         fault -> {

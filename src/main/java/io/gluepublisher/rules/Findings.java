@@ -96,4 +96,6 @@ public final class Findings {
       add(Rule.FORMAT_NOT_READ, table, Engine.titles(unable));
     }
   }
+
+public synchronized void remove(Rule rule) { subjects.keySet().removeIf(cause -> cause.rule == rule); }
 }

@@ -10,6 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gluepublisher.fixtures.DuckParquet;
 import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.PublisherFixture;
+import io.gluepublisher.publish.Backfill;
+import io.gluepublisher.report.Report;
+import io.gluepublisher.storage.S3Uri;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.stream.Stream;
@@ -84,7 +87,7 @@ class FileRulesTest {
     String manifest = export.store();
     export.files("d=1/b");
 
-    assertRefused(manifest, "OTHER_EXPORTS_FILE", "d=1/b", "table_format=iceberg");
+    assertRefused(manifest, "LATER_FILE", "d=1/b", "table_format=iceberg");
     lake.publish(manifest, "table_format: 'iceberg'");
     assertThat(lake.visibleFiles(TABLE)).containsExactly(FOLDER + "d=1/a");
   }
@@ -184,4 +187,23 @@ class FileRulesTest {
     assertRejected(() -> lake.publish(manifest), "MISREAD_REFUSED", named);
     assertThat(lake.calls.writes()).isEmpty();
   }
+
+@ParameterizedTest
+@ValueSource(booleans = {true, false})
+void anOverwriteThatAnAppendHasOvertakenIsPublished(boolean isBackfill) {
+  if (!isBackfill) { lake.publish(lake.export("sun", TABLE).mode("append").files("d=7/a")); }
+  String first = tuesday().with("files: ['d=1/a']").files("d=1/a").store();
+  lake.s3.put(FOLDER + "d=1/b", ExportWriter.ids(1));
+  String second = lake.export("wed", TABLE).mode("append").with("location: '" + FOLDER + "', files: ['d=1/b']").store();
+
+  if (isBackfill) {
+    Report report = new Backfill(lake.context(""), part -> {}).run(S3Uri.parse("s3://lake/").orElseThrow());
+    assertThat(report.errors()).isEmpty();
+  } else {
+    assertThat(lines(lake.publish(first), "warnings")).isEmpty();
+    lake.publish(second);
+  }
+
+  assertThat(lake.visibleFiles(TABLE)).containsExactly(FOLDER + "d=1/a", FOLDER + "d=1/b");
+}
 }

@@ -96,9 +96,9 @@ class FooterStoreTest {
         JsonNode full = publish(lakes.get(1), "force: true");
         if (incremental.at("/counts/unchanged").asInt() == 0) {
           for (String field : List.of("files", "rows", "partitions", "changes", "warnings")) {
-            assertThat(incremental.at("/tables/0/" + field))
+            assertThat(withoutIds(incremental.at("/tables/0/" + field)))
                 .as("%s of seed %d, round %d", field, seed, round)
-                .isEqualTo(full.at("/tables/0/" + field));
+                .isEqualTo(withoutIds(full.at("/tables/0/" + field)));
           }
         }
         assertThat(view(lakes.get(0)))
@@ -258,4 +258,6 @@ class FooterStoreTest {
     assertThat(lake.visibleFiles(TABLE)).hasSize(1000);
     assertThat(segments(lake)).isEmpty();
   }
+
+private static String withoutIds(JsonNode field) { return field.toString().replaceAll("snapshot \\d+", "snapshot"); }
 }

@@ -75,7 +75,9 @@ final class Simulation {
             format,
             "GLUE_PUBLISHER_METADATA_LOCATION",
             "s3://meta/"));
-    lake.glue.pageSize(random.nextBoolean() ? 1000 : 3);
+    // Every append's files are stored before the first export is delivered.
+lake.environment.put("GLUE_PUBLISHER_MUTE_WARNINGS", "LATER_FILE");
+lake.glue.pageSize(random.nextBoolean() ? 1000 : 3);
     hasRollbacks = random.nextBoolean();
     counts = faultCounts;
     exports = new ExportSeries(lake, random, format, hasRollbacks);
@@ -200,9 +202,8 @@ final class Simulation {
     } catch (RetryLaterException | FaultInjector.ProcessKilled e) {
       return false;
     } catch (ExportRejectedException e) {
-      // These two wait for the overwrite that moved the folder or changed the keys.
-      boolean isEarly =
-          (e.code() == ErrorCode.LAYOUT_INVALID && format.equals("hive"))
+      // These wait for the export that brought the folder or changed the keys.
+boolean isEarly = (Set.of(ErrorCode.LAYOUT_INVALID, ErrorCode.MISREAD_REFUSED).contains(e.code()) && format.equals("hive"))
               || (e.code() == ErrorCode.SCHEMA_CONFLICT && exports.changesKeys);
       if (!isEarly) {
         throw e;

@@ -37,7 +37,7 @@ record FolderChecks(TableRequest request, Findings findings) {
           if (request.mode().replaces()
               && !hasNewerRows
               && request.table().contents() instanceof TableContents.Listed) {
-            findings.add(Rule.OTHER_EXPORTS_FILE, file.uri(), "stored after the manifest");
+            findings.add(Rule.LATER_FILE_IN_FOLDER, file.uri());
           }
         }
         case UNLISTED -> {
