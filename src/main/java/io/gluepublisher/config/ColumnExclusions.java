@@ -3,6 +3,7 @@ package io.gluepublisher.config;
 import io.gluepublisher.schema.Field;
 import io.gluepublisher.schema.Type;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -17,14 +18,16 @@ public record ColumnExclusions(SourceFilter filter, List<String> tables, Remembe
    * What a table keeps of its exclusions.
    *
    * @param named those of the paths that a rule named with no wildcard
+   * @param types of the columns that hold them, in all files so far; unreadable if the files differ
+   *     or a rule would look at them
    */
-  public record Remembered(List<String> paths, List<String> named) {
-    public static final Remembered NONE = new Remembered(List.of(), List.of());
+  public record Remembered(List<String> paths, List<String> named, Map<String, Type> types) {
+    public static final Remembered NONE = new Remembered(List.of(), List.of(), Map.of());
   }
 
   public ColumnExclusions remembering(Remembered earlier) {
     return new ColumnExclusions(
-        filter, tables, new Remembered(kept(earlier.paths), kept(earlier.named)));
+        filter, tables, new Remembered(kept(earlier.paths), kept(earlier.named), earlier.types));
   }
 
   private List<String> kept(List<String> paths) {
@@ -87,7 +90,8 @@ public record ColumnExclusions(SourceFilter filter, List<String> tables, Remembe
         union(
             paths.filter(this::excludes),
             Stream.concat(remembered.paths.stream(), named().stream())),
-        named());
+        named(),
+        remembered.types);
   }
 
   private static List<String> union(Stream<String> one, Stream<String> other) {

@@ -62,8 +62,9 @@ public record Export(
     ROW_COUNT,
     /** That the folder value NULL stands for null. */
     NULL_FOLDER,
-/** That other exports have followed it, as a backfill knows. */
-FOLLOWED }
+    /** That other exports have followed it, as a backfill knows. */
+    FOLLOWED
+  }
 
   /** An export that is identified by its manifest's URI, ETag and stored time. */
   public static Export of(

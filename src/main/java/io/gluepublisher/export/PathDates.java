@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 public final class PathDates {
   private static final String YEAR = "(?<![0-9])((?:19|20)[0-9]{2})";
   private static final String TIME =
-      "(?:[T_ -]{1,2}([0-2][0-9])(?:(?:[:_-]|%3A)?([0-5][0-9]))?(?:(?:[:_-]|%3A)?([0-5][0-9]))?)?";
+      "(?:[T_ /-]{1,2}([0-2][0-9])(?:(?:[:_-]|%3A)?([0-5][0-9]))?(?:(?:[:_-]|%3A)?([0-5][0-9])(?:[.,][0-9]{1,9})?)?)?";
 
   /** Each has its groups from the year down. */
   private static final List<Pattern> FORMS =
@@ -28,7 +28,8 @@ public final class PathDates {
                   + "([01][0-9])([0-3][0-9])(?:([0-2][0-9])([0-5][0-9])?([0-5][0-9])?|"
                   + TIME
                   + ")(?![0-9])",
-              YEAR + "(?:[._-]|/(?:\\w+=)?)([01][0-9])(?![0-9])")
+              YEAR + "(?:[._-]|/(?:\\w+=)?)([01][0-9])(?![0-9])",
+              "(?<=[/=])" + YEAR + "(?=/)")
           .map(Pattern::compile)
           .toList();
 

@@ -14,6 +14,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 public final class SoleValue {
   /** The column has several values, or nothing shows that it has not. No folder has this value. */
   public static final String SEVERAL = "\0";
+
+  private static final String CUT_SHORT = "\0...";
 
   private final ParquetType.Leaf leaf;
   private final Set<String> values = new HashSet<>();
@@ -45,9 +48,25 @@ public final class SoleValue {
     if (given.null_count != group.num_rows && leaf.kind() != ValueType.NULL) {
       // Equal bounds prove one value, in whatever order the writer compared them.
       ColumnMetaData chunk = StatisticsMerger.chunkOf(leaf, group);
-      values.add(text(given.isSetMin_value() ? given.getMin_value() : given.getMin(), chunk));
-      values.add(text(given.isSetMax_value() ? given.getMax_value() : given.getMax(), chunk));
+      String min = text(given.isSetMin_value() ? given.getMin_value() : given.getMin(), chunk);
+      String max = text(given.isSetMax_value() ? given.getMax_value() : given.getMax(), chunk);
+      values.addAll(isCutShort(min, max) ? List.of(min + CUT_SHORT) : List.of(min, max));
     }
+  }
+
+  /** Polars keeps 64 bytes of a text, and raises the maximum's last character. */
+  private static boolean isCutShort(String min, String max) {
+    int last = min.length() - 1;
+    return min.getBytes(UTF_8).length > 60
+        && max.length() == min.length()
+        && max.regionMatches(0, min, 0, last)
+        && max.charAt(last) == min.charAt(last) + 1;
+  }
+
+  /** Whether the value is the start of a long text, and this text has that start. */
+  public static boolean isStartOf(String value, String text) {
+    return value.endsWith(CUT_SHORT)
+        && text.startsWith(value.substring(0, value.length() - CUT_SHORT.length()));
   }
 
   /** The value as a folder would spell it, {@link PartitionValues#NULL}, or {@link #SEVERAL}. */

@@ -102,6 +102,14 @@ final class TraitCollector {
     }
     Long min = number(given.isSetMin_value() ? given.getMin_value() : given.getMin());
     Long max = number(given.isSetMax_value() ? given.getMax_value() : given.getMax());
+    // Polars counts no empty list as a null, and gives no bounds where all lists are empty.
+    if (min == null
+        && max == null
+        && given.isSetNull_count()
+        && chunk != null
+        && chunk.path_in_schema.contains("list")) {
+      return;
+    }
     if (leaf.kind() == ValueType.UINT32 || leaf.kind() == ValueType.UINT64) {
       // A value with its top bit set is the maximum in unsigned order, and the minimum in signed
       // order.

@@ -49,6 +49,8 @@ record ColumnPlanner(
                   "the partition key %s is excluded, but cannot be left out. Narrow exclude_columns and, if the table remembers it, name it in restore_columns.",
                   key);
             });
+    HiddenColumns hidden = new HiddenColumns(request, current, export.scan());
+    boolean restores = hidden.restoresOverOlderFiles();
     Struct before = current.columns();
     Predicate<String> isWanted = name -> !keys.contains(name);
     List<ExportColumns.FileColumns> samples =
@@ -103,6 +105,7 @@ record ColumnPlanner(
     // Engines misread a partition's older column list unless the table's has only grown since.
     boolean partitionsBehind =
         current.state().columns().partitionsBehind()
+            || restores
             || !removals.isEmpty()
             || changes.stream()
                 .anyMatch(change -> request.isOverwrite() || change.kind() == Change.Kind.TYPED);
@@ -112,20 +115,8 @@ record ColumnPlanner(
             lastSeen(after, own, history),
             format.hasGluePartitions() ? List.of() : export.keys().names(),
             partitionsBehind,
-            remembered(before));
+            hidden.remembered());
     return new ColumnPlan(after, own, changes, state);
-  }
-
-  private ColumnExclusions.Remembered remembered(Struct before) {
-    ColumnExclusions exclusions = request.exclusions();
-    return exclusions.isEmpty()
-        ? ColumnExclusions.Remembered.NONE
-        : exclusions.afterMeeting(
-            Stream.of(
-                    before.paths(),
-                    ExportColumns.declared(request).paths(),
-                    export.scan().schemas().stream().flatMap(file -> file.schema().paths()))
-                .flatMap(paths -> paths));
   }
 
   /** The table's columns that still have rows after this export. */

@@ -159,8 +159,10 @@ public final class CommitPlanner {
     if (request.settings().reset() && !request.isOverwrite() && plan.current().exists()) {
       findings.add(Rule.RESET_KEEPS_ROWS, request.name());
     }
-    if (expectsLaterFiles(plan)) { findings.remove(Rule.LATER_FILE_IN_FOLDER); }
-ReadPath path = plan.format().readPath();
+    if (expectsLaterFiles(plan)) {
+      findings.remove(Rule.LATER_FILE_IN_FOLDER);
+    }
+    ReadPath path = plan.format().readPath();
     findings.checkReaders(request.settings().rules(), path, request.name());
     return findings.judge(
         request.settings().rules(),
@@ -207,10 +209,14 @@ ReadPath path = plan.format().readPath();
     }
   }
 
-/** Appends store their files among those of earlier exports, whose delivery may be slower. */
-private static boolean expectsLaterFiles(TablePlan plan) {
-CurrentTable current = plan.current();
-boolean takesAppends = current.isOurs() && PublishHistory.of(current.definition().parameters(), current.state()).last(entry -> entry.export().mode() == WriteMode.APPEND).isPresent();
-return takesAppends || plan.request().export().claims(Export.Claim.FOLLOWED);
-}
+  /** Appends store their files among those of earlier exports, whose delivery may be slower. */
+  private static boolean expectsLaterFiles(TablePlan plan) {
+    CurrentTable current = plan.current();
+    boolean takesAppends =
+        current.isOurs()
+            && PublishHistory.of(current.definition().parameters(), current.state())
+                .last(entry -> entry.export().mode() == WriteMode.APPEND)
+                .isPresent();
+    return takesAppends || plan.request().export().claims(Export.Claim.FOLLOWED);
+  }
 }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Refuses a planned publish that would give wrong rows or lose rows.
@@ -49,12 +50,21 @@ public record Gates(
     }
   }
 
-  /** A replay is judged only if it adds to the table, as it can under other settings. */
+  /**
+   * A replay is judged only if it adds to the table, as it can under other settings, or its files
+   * have changed.
+   */
   void requireRightRows(Verdict verdict, boolean addsToTable) {
-    boolean isJudged = plan.isRefusable() || (plan.current().isReplay() && addsToTable);
+    boolean hasOtherFiles =
+        Stream.of(Rule.FILE_STORED_AGAIN, Rule.LATER_FILE).anyMatch(findings::has);
+    boolean isJudged =
+        plan.isRefusable() || (plan.current().isReplay() && (addsToTable || hasOtherFiles));
     if (isJudged && verdict.refuses()) {
       String refusal =
-          verdict.refusal(SourceFilter.nameOf(plan.request().table().source()), otherFormats.get());
+          verdict.refusal(
+              SourceFilter.nameOf(plan.request().table().source()),
+              plan.columns().table().names(),
+              otherFormats.get());
       throw verdict.mayPassLater() && plan.export().scan().grace().isActive()
           ? ErrorCode.MISREAD_REFUSED.retry(
               "%s The manifest is under 15 minutes old, so a retry may succeed.", refusal)
@@ -86,8 +96,12 @@ public record Gates(
   private void requireNoGreatLoss(RowCounts rows) {
     Long replaced = rows.replaced();
     // Newer exports may have replaced some of a late overwrite's own rows, which is no loss.
-long replacing = plan.request().isOverwrite() ? plan.export().scan().statistics().rows() : rows.replacing();
-boolean isGreat = replacing == 0 ? !Objects.equals(replaced, 0L) : replaced != null && replaced >= MIN_ROWS_TO_HALVE && 2 * replacing < replaced;
+    long replacing =
+        plan.request().isOverwrite() ? plan.export().scan().statistics().rows() : rows.replacing();
+    boolean isGreat =
+        replacing == 0
+            ? !Objects.equals(replaced, 0L)
+            : replaced != null && replaced >= MIN_ROWS_TO_HALVE && 2 * replacing < replaced;
     if (isGreat && !isVouchedFor() && !isShownAlready() && !hasLostReplacedFiles.getAsBoolean()) {
       throw ErrorCode.ROW_LOSS_REFUSED.reject(
           "the export would replace %s rows with %d. Check the export. If it is right, give its expected_rows in a manifest, or publish it once with max_row_loss=100.",

@@ -159,16 +159,18 @@ record PartitionKeys(
       return PartitionValues.mayMeanNull(inFolder)
           || request.settings().partitions().nullValues().contains(inFolder);
     }
-    return types.stream()
-        .anyMatch(
-            type -> {
-              Optional<String> folder =
-                  PartitionValues.canonical(
-                      type == Primitive.TIMESTAMP
-                          ? UTC_OFFSET.matcher(inFolder).replaceFirst("")
-                          : inFolder,
-                      type);
-              return folder.isPresent() && folder.equals(PartitionValues.canonical(inFile, type));
-            });
+    return SoleValue.isStartOf(inFile, inFolder)
+        || types.stream()
+            .anyMatch(
+                type -> {
+                  Optional<String> folder =
+                      PartitionValues.canonical(
+                          type == Primitive.TIMESTAMP
+                              ? UTC_OFFSET.matcher(inFolder).replaceFirst("")
+                              : inFolder,
+                          type);
+                  return folder.isPresent()
+                      && folder.equals(PartitionValues.canonical(inFile, type));
+                });
   }
 }

@@ -12,6 +12,7 @@ import io.gluepublisher.schema.Type.Struct;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Stops an export in which an excluded column may have come back under another name. */
@@ -19,8 +20,8 @@ public final class RenameCheck {
   private RenameCheck() {}
 
   /**
-   * {@code before} has the columns of the table, or of the one that it follows; null if there is
-   * neither.
+   * {@code before} has the columns and keys of the table, or of the one that it follows; null if
+   * there is neither.
    */
   public static void requireNone(TablePlan plan, Type.@Nullable Struct before) {
     ColumnExclusions exclusions = plan.request().exclusions();
@@ -46,18 +47,20 @@ public final class RenameCheck {
             "exclude_columns names %s, which the export lacks, and no earlier table tells whether it has been renamed. Correct the name, or take it out.",
             rule);
       }
+      boolean isInFiles = !known.isEmpty();
       if (before != null) {
         before.paths().forEach(known::add);
       }
       List<String> gained =
-          plan.columns()
-              .export()
-              .paths()
+          Stream.concat(
+                  plan.columns().export().paths(),
+                  plan.export().scan().keys().stream()
+                      .filter(key -> !isInFiles && !known.contains(plan.export().nameOf(key))))
               .filter(path -> !known.contains(path) && !exclusions.restores(path))
               .toList();
       if (!gained.isEmpty()) {
         throw ErrorCode.SCHEMA_CHANGE_REFUSED.reject(
-            "the export lacks the excluded column %s and adds %s, which may be that column, renamed. If it is, add the new name to exclude_columns. If the column is gone, take it out of exclude_columns, and publish once with restore_columns=%s.",
+            "the export has files that lack the excluded column %s and add %s, which may be that column, renamed. If it is, add the new name to exclude_columns. If the column is gone, take it out of exclude_columns, and publish once with restore_columns=%s.",
             column, SafeText.abbreviate(gained, 5), rule);
       }
     }

@@ -55,9 +55,22 @@ public record Backfill(PublishContext context, Progress progress) {
     List<Optional<ExportVersion>> versions =
         context.executor().map(found, MANIFESTS_AT_ONCE, this::versionOf);
     ExportPublisher publisher = new ExportPublisher(context, progress);
-    List<Trigger> ordered = IntStream.range(0, found.size()).boxed().sorted(comparing(n -> versions.get(n).orElse(null), ExportVersion.ORDER)).map(found::get).toList();
-Trigger last = ordered.get(ordered.size() - 1);
-return Report.of(ordered.stream().map(next -> next.equals(last) ? publisher.publish(next) : publisher.publish(next, Export.Claim.FOLLOWED)).toList()); }
+    List<Trigger> ordered =
+        IntStream.range(0, found.size())
+            .boxed()
+            .sorted(comparing(n -> versions.get(n).orElse(null), ExportVersion.ORDER))
+            .map(found::get)
+            .toList();
+    Trigger last = ordered.get(ordered.size() - 1);
+    return Report.of(
+        ordered.stream()
+            .map(
+                next ->
+                    next.equals(last)
+                        ? publisher.publish(next)
+                        : publisher.publish(next, Export.Claim.FOLLOWED))
+            .toList());
+  }
 
   private boolean isManifest(S3Uri uri) {
     // A route with a slip reports it for each of its exports.

@@ -55,7 +55,14 @@ final class EarlierCopies {
             .map(List::of)
             .orElseGet(
                 () ->
-                    databases().stream().filter(copies::canMatchIn).limit(MAX_DATABASES).toList());
+                    databases().stream()
+                        .filter(copies::canMatchIn)
+                        // Dates have one width, so other lengths are mostly other schemas.
+                        .sorted(
+                            comparing(
+                                name -> name.length() != request.ownName().database().length()))
+                        .limit(MAX_DATABASES)
+                        .toList());
     return candidates.stream()
         .flatMap(
             database ->

@@ -62,6 +62,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads, scans, plans and commits one table, and starts again if another run commits first. */
@@ -191,7 +192,13 @@ final class TablePublisher {
                   .orElse(ColumnExclusions.Remembered.NONE));
       earlierColumns =
           earlier
-              .map(found -> CatalogColumn.toStruct(found.definition().storage().columns()))
+              .map(
+                  found ->
+                      CatalogColumn.toStruct(
+                          Stream.concat(
+                                  found.definition().storage().columns().stream(),
+                                  found.definition().keys().stream())
+                              .toList()))
               .orElse(null);
       if (table != null && table.version().isEmpty() && reads == 0) {
         // GetTables may leave out the VersionId that a write needs.
@@ -273,7 +280,13 @@ final class TablePublisher {
       return new Attempt(
           Precheck.done(request, stale, current.state(), Outcome.STALE).result(), null);
     }
-    RenameCheck.requireNone(plan, current.exists() ? current.columns() : earlierColumns);
+    RenameCheck.requireNone(
+        plan,
+        current.exists()
+            ? new Type.Struct(
+                Stream.concat(current.columns().fields().stream(), current.keys().fields().stream())
+                    .toList())
+            : earlierColumns);
     Gates gates =
         new Gates(
             plan,

@@ -97,5 +97,7 @@ public final class Findings {
     }
   }
 
-public synchronized void remove(Rule rule) { subjects.keySet().removeIf(cause -> cause.rule == rule); }
+  public synchronized void remove(Rule rule) {
+    subjects.keySet().removeIf(cause -> cause.rule == rule);
+  }
 }

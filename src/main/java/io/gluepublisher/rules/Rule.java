@@ -188,12 +188,16 @@ public enum Rule {
       "a float16, left out as Athena cannot read it",
       "Export float.",
       harmless("No engine shows it"),
-      fails(HIVE, "on the whole table").measured(SPARK), fails(ICEBERG, "on the whole table").measured(PYICEBERG)), TIME_MILLIS_LEFT_OUT(
+      fails(HIVE, "on the whole table").measured(SPARK),
+      fails(ICEBERG, "on the whole table").measured(PYICEBERG)),
+  TIME_MILLIS_LEFT_OUT(
       Topic.COLUMNS,
       "a time of day in milliseconds, left out as Athena cannot read it",
       "Export microseconds or text.",
       harmless("No engine shows it"),
-      fails(ICEBERG, "if it is inside a struct").measured(SPARK), fails(ICEBERG, "on the whole table").measured(PYICEBERG)), TYPE_LEFT_OUT(
+      fails(ICEBERG, "if it is inside a struct").measured(SPARK),
+      fails(ICEBERG, "on the whole table").measured(PYICEBERG)),
+  TYPE_LEFT_OUT(
       Topic.COLUMNS,
       "left out, as Athena cannot read its type",
       "Export it as text or a number.",
@@ -381,10 +385,16 @@ public enum Rule {
       wrongRows("Every engine would show the earlier rows, and not these")),
   LATER_FILE(
       Topic.FILES,
-      "stored after a manifest that lists no files, so it may be this export's or the next one's", "If it is this one's, store the manifest anew. Give each export its own folder.",
+      "stored after a manifest that lists no files, so it may be this export's or the next one's",
+      "If it is this one's, store the manifest anew. Give each export its own folder.",
       wrongRows("Every engine would lack its rows, or mix two exports")),
-  LATER_FILE_IN_FOLDER(Topic.FILES, "stored after the manifest, in a folder that the table would read", "Remove it, or store a manifest that lists it.", wrong(HIVE, "by adding its rows").onTrino().documented(ATHENA, SPECTRUM, SPARK, DORIS)),
-OTHER_EXPORTS_FILE( Topic.FILES,
+  LATER_FILE_IN_FOLDER(
+      Topic.FILES,
+      "stored after the manifest, in a folder that the table would read",
+      "Remove it, or store a manifest that lists it.",
+      wrong(HIVE, "by adding its rows").onTrino().documented(ATHENA, SPECTRUM, SPARK, DORIS)),
+  OTHER_EXPORTS_FILE(
+      Topic.FILES,
       "not this export's, but in a folder that the table would read",
       "Remove it.",
       wrong(HIVE, "by adding its rows").onTrino().documented(ATHENA, SPECTRUM, SPARK, DORIS)),
@@ -576,7 +586,7 @@ OTHER_EXPORTS_FILE( Topic.FILES,
       case SUB_FOLDER_OF_PARTITION -> SUB_FOLDER;
       case FILE_STORED_AGAIN -> LISTED_FILE_STORED_LATER;
       case LATER_FILE_IN_FOLDER -> LATER_FILE;
-case UNPUBLISHED_NEIGHBOUR -> OTHER_EXPORTS_FILE;
+      case UNPUBLISHED_NEIGHBOUR -> OTHER_EXPORTS_FILE;
       default -> this;
     };
   }

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.gluepublisher.error.ErrorCode;
-import io.gluepublisher.error.SafeText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -13,9 +12,19 @@ import java.util.stream.Stream;
 
 /** What an export's findings mean for one table and its readers: silence, warnings or a refusal. */
 public record Verdict(List<Finding> findings, RulePolicy policy, ReadPath path, Set<Cure> cures) {
+  private static final int MAX_COLUMNS = 25;
+
   /** One line for each finding that concerns a reader. */
   public List<String> warnings() {
-    return shown().map(finding -> text(finding, false)).toList();
+    List<Finding> refusals = refusals();
+    return shown()
+        .map(
+            finding ->
+                text(finding, false)
+                    + (refusals.contains(finding)
+                        ? " A new export would be refused for this."
+                        : ""))
+        .toList();
   }
 
   public boolean refuses() {
@@ -33,7 +42,7 @@ public record Verdict(List<Finding> findings, RulePolicy policy, ReadPath path, 
    * @param table the source's {@code schema.table}
    * @param formats the other formats that the table can still get
    */
-  public String refusal(String table, List<ReadPath> formats) {
+  public String refusal(String table, List<String> allColumns, List<ReadPath> formats) {
     List<Finding> refusals = refusals();
     List<String> settings = new ArrayList<>();
     formats.stream()
@@ -51,11 +60,17 @@ public record Verdict(List<Finding> findings, RulePolicy policy, ReadPath path, 
             .filter(finding -> finding.rule().topic() == Rule.Topic.COLUMNS)
             .flatMap(finding -> finding.subjects().stream())
             .distinct()
-            .map(column -> table + "." + column)
             .toList();
-    if (refusals.stream().allMatch(finding -> finding.rule().topic() == Rule.Topic.COLUMNS)) {
+    if (refusals.stream().allMatch(finding -> finding.rule().topic() == Rule.Topic.COLUMNS)
+        && !columns.containsAll(allColumns)) {
+      boolean canBePasted =
+          columns.size() <= MAX_COLUMNS && (table + String.join("", columns)).matches("[^,*?]*");
       settings.add(
-          "exclude_columns=" + SafeText.abbreviate(columns, 25).replace(", " + table, "," + table));
+          canBePasted
+              ? columns.stream()
+                  .map(column -> table + "." + column)
+                  .collect(joining(",", "exclude_columns=", ""))
+              : "exclude_columns, as globs that match just those columns");
     }
     List<String> unharmed =
         policy.refusers().stream()

@@ -129,4 +129,24 @@ class StatusTest {
         .map(Object::toString)
         .toList();
   }
+
+  @Test
+  void anAppendDoesNotAdoptTheFileOfOneThatWasRefused() {
+    lake.publish(lake.export("mon", TABLE).files("d=1/a"));
+    for (String name : List.of("refused", "good")) {
+      lake.s3.put(FILE + name, ExportWriter.ids(1));
+    }
+    lake.publish(append("good"));
+    assertThat(problems("")).containsExactly("changed_files");
+
+    lake.publish(append("refused"));
+    assertThat(problems("")).isEmpty();
+    assertThat(lake.published(TABLE).rows()).isEqualTo(3);
+  }
+
+  private ExportWriter append(String name) {
+    return lake.export(name, TABLE)
+        .mode("append")
+        .with("location: 's3://lake/mon/port/ships/', files: ['d=1/a" + name + "']");
+  }
 }

@@ -221,4 +221,56 @@ class ExcludedColumnsTest {
   private ExportWriter people(String folder, String columns) {
     return lake.export(folder, TABLE).file("a", DuckParquet.of("SELECT 1 AS id, " + columns));
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"4000000000::UINTEGER", "'text'"})
+  void anAppendCannotRestoreWhatOlderFilesHoldOtherwise(String older) {
+    lake.publish(
+        people("mon", older + " AS ssn"), "exclude_columns: '*.ssn', table_format: 'symlink'");
+    String manifest = people("tue", "7::BIGINT AS ssn").mode("append").store();
+
+    assertRejected(
+        () -> lake.publish(manifest, "restore_columns: '*.ssn'"),
+        "MISREAD_REFUSED",
+        "with an overwrite");
+    assertThat(lake.columns(TABLE)).containsExactly("id int");
+  }
+
+  @Test
+  void aRestoredFieldReachesOlderPartitions() {
+    byte[] file = DuckParquet.of("SELECT {'city': 'x', 'ssn': 'y'} AS info");
+    lake.publish(lake.export("mon", TABLE).file("d=1/a", file), "exclude_columns: '*.ssn'");
+    lake.publish(
+        lake.export("tue", TABLE).mode("append").file("d=2/a", file), "restore_columns: '*.ssn'");
+
+    assertThat(lake.partitions(TABLE))
+        .hasSize(2)
+        .allMatch(
+            partition -> partition.storageDescriptor().columns().get(0).type().contains("ssn"));
+  }
+
+  @Test
+  void aNamedColumnCannotReturnAsAKey() {
+    lake.publish(people("mon", SECRET), "exclude_columns: 'crm.people.ssn'");
+
+    assertRejected(
+        () ->
+            lake.publish(
+                lake.export("tue", TABLE).file("tax=hush/a", DuckParquet.of("SELECT 1 AS id"))),
+        "SCHEMA_CHANGE_REFUSED",
+        "tax");
+  }
+
+  @Test
+  void aDatedCopyFindsTheLastOneAmongOtherSchemas() {
+    lake.environment.put("GLUE_PUBLISHER_PUBLISH_SCHEMA_PATTERN", "{schema}_{date}");
+    lake.publish(people("mon", SECRET), "exclude_columns: '*.ssn'");
+    for (char other = 'a'; other < 'k'; other++) {
+      lake.publish(lake.export("mon" + other, "crm_" + other + ".people").files("a"));
+    }
+    lake.clock.sleep(Duration.ofDays(1));
+    lake.publish(people("tue", SECRET));
+
+    assertThat(lake.columns("crm_20260305.people")).containsExactly("id int");
+  }
 }

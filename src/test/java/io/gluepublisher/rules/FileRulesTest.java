@@ -188,22 +188,41 @@ class FileRulesTest {
     assertThat(lake.calls.writes()).isEmpty();
   }
 
-@ParameterizedTest
-@ValueSource(booleans = {true, false})
-void anOverwriteThatAnAppendHasOvertakenIsPublished(boolean isBackfill) {
-  if (!isBackfill) { lake.publish(lake.export("sun", TABLE).mode("append").files("d=7/a")); }
-  String first = tuesday().with("files: ['d=1/a']").files("d=1/a").store();
-  lake.s3.put(FOLDER + "d=1/b", ExportWriter.ids(1));
-  String second = lake.export("wed", TABLE).mode("append").with("location: '" + FOLDER + "', files: ['d=1/b']").store();
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anOverwriteThatAnAppendHasOvertakenIsPublished(boolean isBackfill) {
+    if (!isBackfill) {
+      lake.publish(lake.export("sun", TABLE).mode("append").files("d=7/a"));
+    }
+    String first = tuesday().with("files: ['d=1/a']").files("d=1/a").store();
+    lake.s3.put(FOLDER + "d=1/b", ExportWriter.ids(1));
+    String second =
+        lake.export("wed", TABLE)
+            .mode("append")
+            .with("location: '" + FOLDER + "', files: ['d=1/b']")
+            .store();
 
-  if (isBackfill) {
-    Report report = new Backfill(lake.context(""), part -> {}).run(S3Uri.parse("s3://lake/").orElseThrow());
-    assertThat(report.errors()).isEmpty();
-  } else {
-    assertThat(lines(lake.publish(first), "warnings")).isEmpty();
-    lake.publish(second);
+    if (isBackfill) {
+      Report report =
+          new Backfill(lake.context(""), part -> {}).run(S3Uri.parse("s3://lake/").orElseThrow());
+      assertThat(report.errors()).isEmpty();
+    } else {
+      assertThat(lines(lake.publish(first), "warnings")).isEmpty();
+      lake.publish(second);
+    }
+
+    assertThat(lake.visibleFiles(TABLE)).containsExactly(FOLDER + "d=1/a", FOLDER + "d=1/b");
   }
 
-  assertThat(lake.visibleFiles(TABLE)).containsExactly(FOLDER + "d=1/a", FOLDER + "d=1/b");
-}
+  @Test
+  void forceDoesNotPublishAFileThatWasRewritten() {
+    ExportWriter export = tuesday().with("files: ['d=1/a']").files("d=1/a");
+    String manifest = export.store();
+    lake.publish(manifest, "table_format: 'iceberg'");
+    lake.clock.sleep(Duration.ofHours(1));
+    export.file("d=1/a", DuckParquet.of("SELECT 4000000000::UINTEGER AS id"));
+
+    assertRejected(
+        () -> lake.publish(manifest, "force: true"), "MISREAD_REFUSED", "UNSIGNED_INT32");
+  }
 }

@@ -259,5 +259,7 @@ class FooterStoreTest {
     assertThat(segments(lake)).isEmpty();
   }
 
-private static String withoutIds(JsonNode field) { return field.toString().replaceAll("snapshot \\d+", "snapshot"); }
+  private static String withoutIds(JsonNode field) {
+    return field.toString().replaceAll("snapshot \\d+", "snapshot");
+  }
 }

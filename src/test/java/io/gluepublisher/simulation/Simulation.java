@@ -76,8 +76,8 @@ final class Simulation {
             "GLUE_PUBLISHER_METADATA_LOCATION",
             "s3://meta/"));
     // Every append's files are stored before the first export is delivered.
-lake.environment.put("GLUE_PUBLISHER_MUTE_WARNINGS", "LATER_FILE");
-lake.glue.pageSize(random.nextBoolean() ? 1000 : 3);
+    lake.environment.put("GLUE_PUBLISHER_MUTE_WARNINGS", "LATER_FILE");
+    lake.glue.pageSize(random.nextBoolean() ? 1000 : 3);
     hasRollbacks = random.nextBoolean();
     counts = faultCounts;
     exports = new ExportSeries(lake, random, format, hasRollbacks);
@@ -203,7 +203,9 @@ lake.glue.pageSize(random.nextBoolean() ? 1000 : 3);
       return false;
     } catch (ExportRejectedException e) {
       // These wait for the export that brought the folder or changed the keys.
-boolean isEarly = (Set.of(ErrorCode.LAYOUT_INVALID, ErrorCode.MISREAD_REFUSED).contains(e.code()) && format.equals("hive"))
+      boolean isEarly =
+          (Set.of(ErrorCode.LAYOUT_INVALID, ErrorCode.MISREAD_REFUSED).contains(e.code())
+                  && format.equals("hive"))
               || (e.code() == ErrorCode.SCHEMA_CONFLICT && exports.changesKeys);
       if (!isEarly) {
         throw e;

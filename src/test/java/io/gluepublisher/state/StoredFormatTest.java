@@ -99,7 +99,8 @@ class StoredFormatTest {
         .isEqualTo(new TableOwner.RouteName("s3://admin/routes.yaml", "crm"));
     assertThat(state.columns().excluded())
         .isEqualTo(
-            new ColumnExclusions.Remembered(List.of("info.ssn", "tax_id"), List.of("tax_id")));
+            new ColumnExclusions.Remembered(
+                List.of("info.ssn", "tax_id"), List.of("tax_id"), Map.of()));
     assertThat(StateCodec.write(state)).isEqualTo(Json.text(Json.parse(text)));
   }
 

@@ -1,5 +1,6 @@
 package io.gluepublisher.format.hive;
 
+import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
 import io.gluepublisher.aws.s3.S3Storage;
@@ -18,10 +19,10 @@ import io.gluepublisher.scan.DataFile;
 import io.gluepublisher.scan.PartitionSummary;
 import io.gluepublisher.scan.StrayFile;
 import io.gluepublisher.scan.TableScan;
+import io.gluepublisher.state.ExportHistory;
 import io.gluepublisher.state.FileDigest;
 import io.gluepublisher.state.Ordering;
 import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class FolderLocations implements LocationStrategy {
   private final TableRequest request;
   private final boolean hasRows;
+  private final boolean isNewAppend;
   private final Findings findings;
   private final SortedSet<String> refused = new TreeSet<>();
 
@@ -45,6 +47,12 @@ final class FolderLocations implements LocationStrategy {
     this.checks = new FolderChecks(request, findings);
     this.request = request;
     this.hasRows = !current.isEmpty();
+    ExportHistory history = current.history();
+    this.isNewAppend =
+        !request.mode().replaces()
+            && !current.isReplay()
+            && !history.isUnfinished(request.export())
+            && !history.mayHaveForgotten(request.export(), request.mode());
     this.findings = findings;
   }
 
@@ -86,36 +94,63 @@ final class FolderLocations implements LocationStrategy {
           Rule.HIDDEN_PATH, summary.files().stream().map(DataFile::uri).findFirst().orElse(folder));
     }
     boolean isExact = summary.strays().isEmpty() && !newerRowsStay && folder.equals(own);
-    // Files that came after the manifest count only if their own export is published.
-    Stream<StoredObject> others =
-        summary.strays().stream()
-            .filter(stray -> newerRowsStay || stray.reason() != StrayFile.Reason.STORED_LATER)
-            .map(StrayFile::object);
-    FileDigest digest = folder.equals(own) ? partition.digest().plus(FileDigest.of(others)) : null;
+    Counted counted =
+        !folder.equals(own)
+            ? new Counted(null, null)
+            : count(partition, rowsStay ? before : null, newerRowsStay);
     return new PartitionLocation(
         folder.toString(),
         isExact ? Optional.of(summary.statistics()) : Optional.empty(),
         ordering.watermarks(),
-        digest,
-        isExact ? null : countedRows(before, partition, digest),
+        counted.files,
+        isExact ? null : counted.rows,
         List.of());
   }
 
+  /** The files in a folder that exports have brought, and their rows. */
+  private record Counted(@Nullable FileDigest files, @Nullable Long rows) {}
+
   /**
-   * The rows of a folder that has other exports' files, if its digest shows that nothing else came.
+   * An append counts only its own files, so that it hides none that was refused, lost or rewritten.
    */
-  private static @Nullable Long countedRows(
-      @Nullable PartitionLocation before, ExportPartition partition, @Nullable FileDigest after) {
-    Long rows = before == null ? null : before.rows();
-    if (before == null || rows == null || before.files() == null) {
-      return null;
+  private Counted count(
+      ExportPartition partition, @Nullable PartitionLocation before, boolean othersStay) {
+    PartitionSummary summary = partition.summary();
+    FileDigest own = partition.digest();
+    // Files that came after the manifest count only if their own export is published.
+    FileDigest listed =
+        own.plus(
+            FileDigest.of(
+                summary.strays().stream()
+                    .filter(stray -> othersStay || stray.reason() != StrayFile.Reason.STORED_LATER)
+                    .map(StrayFile::object)));
+    long rows = summary.statistics().rows();
+    if (before == null || listed.equals(own)) {
+      return new Counted(own, rows);
     }
-    if (before.files().equals(after)) {
-      return rows;
+    FileDigest known = before.files();
+    if (known == null) {
+      return new Counted(listed, null);
     }
-    return before.files().plus(partition.digest()).equals(after)
-        ? rows + partition.summary().statistics().rows()
-        : null;
+    // An export may list files again, and then only its newest are new.
+    FileDigest all = known;
+    Long allRows = before.rows();
+    for (DataFile file :
+        summary.files().stream()
+            .sorted(
+                comparing((DataFile each) -> each.object().storedAt())
+                    .thenComparing(DataFile::uri)
+                    .reversed())
+            .toList()) {
+      if (all.equals(listed) || all.equals(own)) {
+        break;
+      }
+      all = all.plus(FileDigest.of(Stream.of(file.object())));
+      allRows = allRows == null ? null : allRows + file.rows();
+    }
+    return all.equals(listed) || isNewAppend
+        ? new Counted(all, allRows)
+        : new Counted(listed, null);
   }
 
   /** The one folder that must show both this export's files and those that stay. */

@@ -22,6 +22,7 @@ import io.gluepublisher.plan.PartitionedScan;
 import io.gluepublisher.plan.TableDefinitionBuilder;
 import io.gluepublisher.plan.TablePlan;
 import io.gluepublisher.report.RowCounts;
+import io.gluepublisher.rules.Cure;
 import io.gluepublisher.rules.Findings;
 import io.gluepublisher.rules.Rule;
 import io.gluepublisher.schema.Change;
@@ -175,6 +176,9 @@ final class IcebergTable implements OpenTable {
     StagedTableOperations table =
         new MetadataEvolution(plan, files, findings)
             .evolve(earlier, annotations.annotated(columns), annotations.description());
+    Cure.in(table.current().properties()).stream()
+        .filter(cure -> base != null && !Cure.in(base.properties()).contains(cure))
+        .forEach(cure -> expirations.add(new Change(Change.Kind.ADDED, "table property " + cure)));
     SnapshotReader reader = new SnapshotReader(table.current(), files, context.executor());
     boolean needsLedger = needsLedger(plan.export());
     DataFileChanges changes =
