@@ -130,7 +130,7 @@ record PartitionKeys(
   }
 
   private Optional<S3Uri> fileWithOtherValues(String key, int position, Set<Type> types) {
-    Map<ParquetType.Group, Boolean> hasColumn = new IdentityHashMap<>();
+    IdentityHashMap<ParquetType.Group, Boolean> hasColumn = new IdentityHashMap<>();
     return scan.partitions().stream()
         .flatMap(
             partition ->

@@ -8,7 +8,6 @@ import io.gluepublisher.config.SourceFilter;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.SafeText;
 import io.gluepublisher.schema.Type;
-import io.gluepublisher.schema.Type.Struct;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -52,7 +52,6 @@ import io.gluepublisher.rules.Findings;
 import io.gluepublisher.rules.Rule;
 import io.gluepublisher.scan.TableScan;
 import io.gluepublisher.schema.Type;
-import io.gluepublisher.schema.Type.Struct;
 import io.gluepublisher.state.PublishedTable;
 import io.gluepublisher.storage.RouteArea;
 import io.gluepublisher.storage.S3Uri;

@@ -48,8 +48,8 @@ class RulesManualTest {
       Verdict verdict = verdict(rule, three, path, Set.of());
       boolean isWrong =
           String.join(" ", verdict.warnings()).contains("wrong")
-              || (rule.effects().stream()
-                  .anyMatch(effect -> effect.kind() == Effect.Kind.WRONG_ROWS));
+              || rule.effects().stream()
+                  .anyMatch(effect -> effect.kind() == Effect.Kind.WRONG_ROWS);
 
       assertThat(!isWrong || verdict.refuses()).as("%s is refused", rule).isTrue();
     }
