@@ -1083,7 +1083,7 @@ Resources:
                 - MayDrop
                 - Sid: DropTables
                   Effect: Allow
-                  Action: [glue:DeleteTable, glue:DeleteDatabase]
+                  Action: [glue:DeleteTable, glue:DeleteDatabase, glue:GetUserDefinedFunctions]
                   Resource:
                     - !Sub
                       - arn:${AWS::Partition}:glue:${AWS::Region}:${Owner}:catalog

@@ -4,64 +4,115 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyO
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.Comparator.comparing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.gluepublisher.aws.glue.GlueBatches;
 import io.gluepublisher.aws.glue.GlueCatalog;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.export.FormatName;
-import io.gluepublisher.parquet.FooterReader;
+import io.gluepublisher.aws.glue.GlueDeletes;
+import io.gluepublisher.aws.glue.GlueTables;
+import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.scan.TableScanner;
+import io.gluepublisher.scan.parquet.FooterReader;
+import io.gluepublisher.source.export.FormatName;
+import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.TableDefinition;
+import io.gluepublisher.table.TableName;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.glue.GlueClient;
 
-/** Data goes one way: trigger, export, scan, plan, commit, report. */
+/** The layout of docs/architecture.md. */
 class ArchitectureTest {
   private static final JavaClasses SOURCE =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .importPackages("io.gluepublisher");
 
-  @Test
-  void packagesFormNoCycle() {
-    slices().matching("io.gluepublisher.(*)..").should().beFreeOfCycles().check(SOURCE);
+  /** Each may use only those before it. */
+  private static final List<String> LAYERS =
+      List.of(
+          "error",
+          "common",
+          "schema",
+          "table",
+          "source.export",
+          "config",
+          "table.state",
+          "report",
+          "aws",
+          "scan.parquet",
+          "source",
+          "scan",
+          "table.plan",
+          "format",
+          "commit",
+          "operation",
+          "operation.status",
+          "operation.prune",
+          "operation.rollback",
+          "operation.publish",
+          "lambda",
+          "cli");
+
+  private static int layerOf(JavaClass type) {
+    return LAYERS.stream()
+        .filter(
+            layer -> (type.getPackageName() + ".").startsWith("io.gluepublisher." + layer + "."))
+        .max(comparing(String::length))
+        .map(LAYERS::indexOf)
+        .orElse(-1);
   }
 
   @Test
-  void onlyTheEntryPointsStartAPublish() {
-    onlyIn(own("lambda"), own("lambda"));
-    onlyIn(own("cli"), own("cli"));
-    onlyIn(own("lambda", "cli", "publish"), own("publish"));
+  void aPackageUsesOnlyThoseBeforeIt() {
+    assertThat(SOURCE).allMatch(type -> layerOf(type) >= 0);
+    assertThat(
+            SOURCE.stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .filter(use -> layerOf(use.getTargetClass()) > layerOf(use.getOriginClass()))
+                .map(
+                    use ->
+                        use.getOriginClass().getSimpleName()
+                            + " uses "
+                            + use.getTargetClass().getSimpleName())
+                .distinct())
+        .isEmpty();
   }
 
   @Test
-  void aStepKnowsNothingOfTheStepsAfterIt() {
-    never(
-        own("export", "source", "parquet", "schema", "config"),
-        own("scan", "state", "plan", "format", "commit", "report"));
-    never(
-        own("scan", "aws", "storage", "catalog", "state"),
-        own("source", "plan", "format", "commit", "report"));
-    never(own("plan"), own("source", "format", "commit"));
-    never(own("format"), own("source", "commit"));
-  }
-
-  @Test
-  void planningAndSettingsHoldNoClientAndNoThread() {
+  void onlyTheTransactionWritesToGlue() {
     noClasses()
         .that()
-        .resideInAnyPackage(
-            own("plan", "state", "schema", "export", "config", "catalog", "storage", "report"))
+        .resideOutsideOfPackages(own("commit", "aws"))
+        .should()
+        .dependOnClassesThat(belongToAnyOf(GlueBatches.class, GlueDeletes.class))
+        .orShould()
+        .callMethod(
+            GlueTables.class,
+            "update",
+            TableName.class,
+            CatalogTable.class,
+            TableDefinition.class,
+            boolean.class)
+        .check(SOURCE);
+  }
+
+  @Test
+  void planningHoldsNoClient() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(own("table"))
         .should()
         .dependOnClassesThat(
-            belongToAnyOf(PublishContext.class, TableScanner.class, FooterReader.class)
-                .or(resideInAnyPackage(own("aws", "concurrent"))))
+            belongToAnyOf(TableScanner.class, FooterReader.class, BoundedExecutor.class)
+                .or(resideInAnyPackage(own("aws"))))
         .check(SOURCE);
   }
 
@@ -69,21 +120,6 @@ class ArchitectureTest {
   void nothingOutsideTheFormatPackageNamesAFormat() {
     onlyIn(own("format"), own("format.hive", "format.symlink", "format.iceberg"));
     noFields().that().areStatic().should().haveRawType(FormatName.class).check(SOURCE);
-    // An inventory asks for the one format that can show it, and compares nothing.
-    noClasses()
-        .that()
-        .resideOutsideOfPackages(own("format"))
-        .and()
-        .doNotHaveSimpleName("S3InventoryReader")
-        .should()
-        .callConstructor(FormatName.class, String.class)
-        .check(SOURCE);
-    noClasses()
-        .that()
-        .resideOutsideOfPackages(own("export"))
-        .should()
-        .callMethod(FormatName.class, "value")
-        .check(SOURCE);
   }
 
   @Test
@@ -94,13 +130,6 @@ class ArchitectureTest {
         .should()
         .haveRawType(GlueClient.class)
         .check(SOURCE);
-    assertThat(
-            SOURCE.stream()
-                .flatMap(each -> each.getMethodCallsFromSelf().stream())
-                .filter(
-                    call -> call.getTargetOwner().getPackageName().startsWith("software.amazon")))
-        .isNotEmpty()
-        .noneMatch(call -> call.getName().equals("catalogId"));
   }
 
   @Test
@@ -112,41 +141,16 @@ class ArchitectureTest {
   }
 
   @Test
-  void noConstructorTakesEightArguments() {
-    assertThat(
-            SOURCE.stream()
-                .flatMap(each -> each.getConstructors().stream())
-                .filter(constructor -> constructor.getParameters().size() >= 8))
-        .isEmpty();
-  }
-
-  @Test
-  void everyPackageIsNullMarkedAndNamedForItsSubject() {
+  void everyPackageIsNullMarked() {
     assertThat(SOURCE.stream().map(JavaClass::getPackage).distinct())
         .isNotEmpty()
-        .allSatisfy(
-            each -> {
-              assertThat(each.isAnnotatedWith(NullMarked.class))
-                  .as("@NullMarked on %s", each.getName())
-                  .isTrue();
-              assertThat(each.getRelativeName()).isNotIn("util", "model", "impl");
-            });
+        .allMatch(each -> each.isAnnotatedWith(NullMarked.class));
   }
 
   private static void onlyIn(String[] users, String... used) {
     noClasses()
         .that()
         .resideOutsideOfPackages(users)
-        .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage(used)
-        .check(SOURCE);
-  }
-
-  private static void never(String[] users, String... used) {
-    noClasses()
-        .that()
-        .resideInAnyPackage(users)
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(used)

@@ -1,6 +1,6 @@
 package io.gluepublisher.aws;
 
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.gluepublisher.aws;
 
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import java.time.Duration;

@@ -2,8 +2,8 @@ package io.gluepublisher.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.Setting;
-import io.gluepublisher.storage.S3Uri;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;

@@ -1,8 +1,8 @@
 package io.gluepublisher.cli;
 
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.Setting;
-import io.gluepublisher.operate.TableGlob;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.operation.TableGlob;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

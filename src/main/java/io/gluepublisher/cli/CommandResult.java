@@ -1,11 +1,11 @@
 package io.gluepublisher.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.json.Json;
-import io.gluepublisher.operate.HistoryReport;
-import io.gluepublisher.operate.PruneReport;
-import io.gluepublisher.operate.StatusReport;
+import io.gluepublisher.operation.prune.PruneReport;
+import io.gluepublisher.operation.status.HistoryReport;
+import io.gluepublisher.operation.status.StatusReport;
 import io.gluepublisher.report.Faults;
 import io.gluepublisher.report.Report;
 import java.util.List;

@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.gluepublisher.aws.clients.ClientFactory;
 import io.gluepublisher.cli.Terminal.Colour;
-import io.gluepublisher.concurrent.BoundedExecutor;
-import io.gluepublisher.concurrent.Deadline;
-import io.gluepublisher.concurrent.TimeSource;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.Deadline;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.TimeSource;
 import io.gluepublisher.config.Setting;
 import io.gluepublisher.config.SettingValues;
 import io.gluepublisher.config.Settings;
-import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.UnexpectedErrors;
 import io.gluepublisher.format.TableFormats;
-import io.gluepublisher.json.Json;
+import io.gluepublisher.operation.RunContext;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -96,8 +96,7 @@ record CommandRunner(
         new Settings(
             SettingValues.fromEnvironment(environment).withFlags(call.flags()),
             TableFormats.names());
-    PublishContext context =
-        new PublishContext(clientFactory, executor, settings, Deadline.none(clock));
+    RunContext context = new RunContext(clientFactory, executor, settings, Deadline.none(clock));
     ExportCommands exports = new ExportCommands(context, call, err);
     Supplier<TableCommands> tables = () -> new TableCommands(context.withDefaults(), call);
     return UnexpectedErrors.catching(

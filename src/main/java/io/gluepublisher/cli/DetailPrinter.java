@@ -3,7 +3,6 @@ package io.gluepublisher.cli;
 import io.gluepublisher.cli.Terminal.Colour;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.SafeText;
-import io.gluepublisher.export.IgnoredObject;
 import io.gluepublisher.format.FileProblem;
 import io.gluepublisher.format.Verification;
 import io.gluepublisher.report.Outcome;
@@ -12,6 +11,7 @@ import io.gluepublisher.report.Report;
 import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.report.TableResult;
 import io.gluepublisher.schema.Change;
+import io.gluepublisher.source.export.IgnoredObject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -103,7 +103,9 @@ record DetailPrinter(Terminal terminal) {
         terminal.line(
             Colour.RED,
             "    ! "
-                + (files.hasLostAll() ? "all its files are gone" : what + where)
+                + (kind == FileProblem.Kind.MISSING && files.loss() != null && files.loss().isAll()
+                    ? "all its files are gone"
+                    : what + where)
                 + ": "
                 + SafeText.abbreviate(problems.stream().map(FileProblem::example).toList(), 3));
       }

@@ -2,24 +2,24 @@ package io.gluepublisher.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.gluepublisher.cli.Terminal.Colour;
-import io.gluepublisher.context.PublishContext;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
-import io.gluepublisher.json.Json;
-import io.gluepublisher.operate.CheckReport;
-import io.gluepublisher.publish.Backfill;
-import io.gluepublisher.publish.ExportPublisher;
-import io.gluepublisher.publish.ManifestWriter;
-import io.gluepublisher.publish.Trigger;
+import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.operation.publish.Backfill;
+import io.gluepublisher.operation.publish.ExportPublisher;
+import io.gluepublisher.operation.publish.ManifestWriter;
+import io.gluepublisher.operation.publish.Trigger;
+import io.gluepublisher.operation.status.CheckReport;
 import io.gluepublisher.report.Progress;
 import io.gluepublisher.report.Report;
 import io.gluepublisher.source.ManifestFields;
-import io.gluepublisher.storage.S3Uri;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
 /** The commands that start from an export's URI. */
-record ExportCommands(PublishContext context, CommandArguments call, Terminal err) {
+record ExportCommands(RunContext context, CommandArguments call, Terminal err) {
   /** Runs a command on the URI that was given, or else on the credentials file's folder. */
   CommandResult onUri(Function<S3Uri, CommandResult> command) {
     return call.uri()

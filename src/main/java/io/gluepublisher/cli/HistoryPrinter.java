@@ -1,8 +1,8 @@
 package io.gluepublisher.cli;
 
 import io.gluepublisher.cli.Terminal.Colour;
-import io.gluepublisher.operate.HistoryReport;
-import io.gluepublisher.state.HistoryEntry;
+import io.gluepublisher.operation.status.HistoryReport;
+import io.gluepublisher.table.state.HistoryEntry;
 import java.util.List;
 import java.util.Objects;
 

@@ -3,9 +3,9 @@ package io.gluepublisher.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gluepublisher.aws.clients.SdkClientFactory;
-import io.gluepublisher.concurrent.BoundedExecutor;
-import io.gluepublisher.concurrent.TimeSource;
-import io.gluepublisher.publish.ExportPublisher;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.TimeSource;
+import io.gluepublisher.operation.publish.ExportPublisher;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;

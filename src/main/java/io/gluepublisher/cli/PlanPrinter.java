@@ -1,13 +1,13 @@
 package io.gluepublisher.cli;
 
-import io.gluepublisher.catalog.BasicStatistics;
-import io.gluepublisher.catalog.TableName;
 import io.gluepublisher.cli.Terminal.Colour;
 import io.gluepublisher.format.FileProblem;
 import io.gluepublisher.format.Verification;
 import io.gluepublisher.report.Outcome;
 import io.gluepublisher.report.Report;
 import io.gluepublisher.report.TableResult;
+import io.gluepublisher.table.BasicStatistics;
+import io.gluepublisher.table.TableName;
 import java.util.Map;
 
 /**

@@ -1,15 +1,15 @@
 package io.gluepublisher.cli;
 
-import io.gluepublisher.catalog.TableName;
 import io.gluepublisher.cli.Terminal.Colour;
-import io.gluepublisher.operate.PruneReport;
-import io.gluepublisher.operate.Removal;
+import io.gluepublisher.operation.prune.PruneReport;
+import io.gluepublisher.operation.prune.Removal;
+import io.gluepublisher.table.TableName;
 import java.util.List;
 
 /** Prints what {@code prune} removes, and why. */
 record PrunePrinter(Terminal terminal, boolean dryRun) {
   void print(PruneReport report) {
-    if (report.removals().isEmpty()) {
+    if (report.removals().isEmpty() && report.databases().isEmpty()) {
       if (report.errors().isEmpty()) {
         terminal.line(
             Colour.PLAIN,
@@ -28,11 +28,11 @@ record PrunePrinter(Terminal terminal, boolean dryRun) {
     String totals =
         DetailPrinter.sentence(
             List.of(
-                count(tables, "table")
+                Figures.counted(tables, "table")
                     + " and "
-                    + count(report.databases().size(), "database")
+                    + Figures.counted(report.databases().size(), "database")
                     + (dryRun ? " to drop" : " dropped"),
-                count(report.removals().size() - tables, "table")
+                Figures.counted(report.removals().size() - tables, "table")
                     + (dryRun ? " to change" : " changed")),
             report.errors());
     terminal.line(
@@ -42,7 +42,7 @@ record PrunePrinter(Terminal terminal, boolean dryRun) {
 
   private void print(TableName table, Removal removal) {
     if (removal instanceof Removal.LostFiles lost) {
-      int partitions = lost.plan().counts().removed();
+      int partitions = lost.partitions();
       terminal.line(
           Colour.YELLOW,
           "~ "
@@ -50,17 +50,17 @@ record PrunePrinter(Terminal terminal, boolean dryRun) {
               + ": "
               + (partitions == 0
                   ? "some files are gone"
-                  : "every file of " + count(partitions, "partition") + " is gone"));
+                  : "every file of " + Figures.counted(partitions, "partition") + " is gone"));
     } else if (removal instanceof Removal.OldCopy old) {
       terminal.line(
           Colour.RED,
-          "- " + table + ": older than the " + count(old.newer().size(), "export") + " to keep");
+          "- "
+              + table
+              + ": older than the "
+              + Figures.counted(old.newer().size(), "export")
+              + " to keep");
     } else {
       terminal.line(Colour.RED, "- " + table + ": every file is gone");
     }
-  }
-
-  private static String count(int number, String noun) {
-    return number + " " + noun + (number == 1 ? "" : "s");
   }
 }

@@ -3,12 +3,12 @@ package io.gluepublisher.cli;
 import io.gluepublisher.cli.Terminal.Colour;
 import io.gluepublisher.report.Outcome;
 import io.gluepublisher.report.Report;
-import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.report.TableResult;
 import io.gluepublisher.schema.Change;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** Prints what a rollback took back from each table, and what that leaves. */
@@ -42,14 +42,8 @@ record RollbackPrinter(Terminal terminal, boolean dryRun) {
   }
 
   private void rolledBack(TableResult table) {
-    // A dated copy has nothing to go back to, so no rows are counted.
-    boolean isOnlyMarked = table.changes().rows().equals(RowCounts.NONE);
     terminal.line(
-        Colour.YELLOW,
-        "~ "
-            + table.name()
-            + (dryRun ? " will be " : " was ")
-            + (isOnlyMarked ? "marked as rolled back" : "rolled back"));
+        Colour.YELLOW, "~ " + table.name() + (dryRun ? " will be" : " was") + " rolled back");
     Map<Boolean, List<Change>> byIsExport =
         table.changes().definition().stream()
             .collect(Collectors.partitioningBy(change -> change.kind() == Change.Kind.ROLLED_BACK));
@@ -60,13 +54,16 @@ record RollbackPrinter(Terminal terminal, boolean dryRun) {
                 terminal.line(
                     Colour.PLAIN,
                     (dryRun ? "      take back " : "      took back ") + export.subject()));
-    if (!isOnlyMarked) {
+    // A dated copy has nothing to go back to.
+    if (byIsExport.getOrDefault(true, List.of()).stream()
+            .noneMatch(export -> export.subject().equals(table.manifest().toString()))
+        || !Objects.equals(table.rows(), 0L)) {
       terminal.line(
           Colour.PLAIN, (dryRun ? "      will show " : "      now shows ") + table.manifest());
-      DetailPrinter details = new DetailPrinter(terminal);
-      details.rows(table.changes().rows());
-      byIsExport.getOrDefault(false, List.of()).forEach(details::change);
-      details.partitions(table.partitions());
     }
+    DetailPrinter details = new DetailPrinter(terminal);
+    details.rows(table.changes().rows());
+    byIsExport.getOrDefault(false, List.of()).forEach(details::change);
+    details.partitions(table.partitions());
   }
 }

@@ -1,18 +1,18 @@
 package io.gluepublisher.cli;
 
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.operate.GlobRollback;
-import io.gluepublisher.operate.HistoryReport;
-import io.gluepublisher.operate.Prune;
-import io.gluepublisher.operate.PruneReport;
-import io.gluepublisher.operate.Status;
-import io.gluepublisher.operate.StatusReport;
-import io.gluepublisher.publish.HeldBackTables;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.operation.prune.Prune;
+import io.gluepublisher.operation.prune.PruneReport;
+import io.gluepublisher.operation.publish.HeldBackTables;
+import io.gluepublisher.operation.rollback.Rollback;
+import io.gluepublisher.operation.status.HistoryReport;
+import io.gluepublisher.operation.status.Status;
+import io.gluepublisher.operation.status.StatusReport;
 import io.gluepublisher.report.Report;
-import io.gluepublisher.storage.S3Uri;
 
 /** The commands that start from a table's name. */
-record TableCommands(PublishContext context, CommandArguments call) {
+record TableCommands(RunContext context, CommandArguments call) {
   CommandResult status() {
     StatusReport report = new Status(context, new HeldBackTables(context)).run(call.tables());
     return new CommandResult(
@@ -34,7 +34,7 @@ record TableCommands(PublishContext context, CommandArguments call) {
   CommandResult rollback() {
     boolean dryRun = context.settings().dryRun();
     S3Uri export = call.option(CommandOption.EXPORT).flatMap(S3Uri::parse).orElse(null);
-    Report report = new GlobRollback(context).run(call.tables(), export);
+    Report report = new Rollback(context).run(call.tables(), export);
     return new CommandResult(
         report.json(dryRun, Report.UNLIMITED),
         out -> new RollbackPrinter(out, dryRun).print(report),

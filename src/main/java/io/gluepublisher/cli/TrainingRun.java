@@ -1,8 +1,8 @@
 package io.gluepublisher.cli;
 
 import io.gluepublisher.aws.clients.PrimingClients;
-import io.gluepublisher.concurrent.BoundedExecutor;
-import io.gluepublisher.concurrent.TimeSource;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.TimeSource;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.util.Map;

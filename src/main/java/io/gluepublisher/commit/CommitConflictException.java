@@ -4,7 +4,7 @@ package io.gluepublisher.commit;
 public final class CommitConflictException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  CommitConflictException() {
+  public CommitConflictException() {
     super(null, null, false, false);
   }
 }

@@ -2,14 +2,14 @@ package io.gluepublisher.commit;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.gluepublisher.aws.events.EventBus;
+import io.gluepublisher.aws.EventBus;
 import io.gluepublisher.aws.glue.GlueTables;
-import io.gluepublisher.catalog.CatalogTable;
-import io.gluepublisher.catalog.TableDefinition;
-import io.gluepublisher.catalog.TableName;
-import io.gluepublisher.json.Json;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.report.TableResult;
-import io.gluepublisher.state.StateCodec;
+import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.TableDefinition;
+import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.state.StateCodec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ public record EventOutbox(GlueTables tables, EventBus bus, TableName name) {
 
   private static final int MAX_ATTEMPTS = 3;
 
-  record StoredEvents(@JsonProperty(required = true) List<JsonNode> events) {}
+  public record StoredEvents(@JsonProperty(required = true) List<JsonNode> events) {}
 
   public static void add(TableResult result, Map<String, String> parameters) {
     List<JsonNode> pending = pending(parameters);

@@ -4,16 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.gluepublisher.aws.glue.GlueIndexes;
 import io.gluepublisher.aws.glue.PartitionReader;
-import io.gluepublisher.catalog.BasicStatistics;
-import io.gluepublisher.catalog.CatalogPartition;
-import io.gluepublisher.catalog.GlueLimits;
-import io.gluepublisher.catalog.TableDefinition;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.UnexpectedErrors;
-import io.gluepublisher.plan.CurrentTable;
-import io.gluepublisher.plan.PartitionWrites;
-import io.gluepublisher.plan.TableWrite;
-import io.gluepublisher.state.StateCodec;
+import io.gluepublisher.table.BasicStatistics;
+import io.gluepublisher.table.CatalogPartition;
+import io.gluepublisher.table.GlueLimits;
+import io.gluepublisher.table.TableDefinition;
+import io.gluepublisher.table.plan.PartitionWrites;
+import io.gluepublisher.table.state.StateCodec;
 import java.util.List;
 import java.util.Set;
 
@@ -27,13 +25,14 @@ record LayoutChange(
     PartitionReader reader,
     PartitionWriter partitions,
     GlueIndexes indexes,
-    CurrentTable current,
-    TableWrite write) {
+    TableWrite write,
+    TableDefinition begun) {
   void apply() {
-    GlueLimits.check(lease.leased(write.definition(), write.state()));
-    lease.replace(requireNonNull(current.table()), leasedOldDefinition(), write.archives());
+    GlueLimits.check(lease.leased(begun, write.state()));
+    lease.replace(
+        requireNonNull(write.current().table()), leasedOldDefinition(), write.options().archives());
     List<CatalogPartition> old =
-        current.definition().keys().isEmpty() ? List.of() : reader.readAll(true);
+        write.current().definition().keys().isEmpty() ? List.of() : reader.readAll(true);
     try {
       change(old);
     } catch (CommitConflictException e) {
@@ -55,25 +54,27 @@ record LayoutChange(
   }
 
   private void change(List<CatalogPartition> old) {
-    if (!old.isEmpty() && !write.partitions().puts().isEmpty()) {
+    if (!old.isEmpty() && !write.staged().partitions().puts().isEmpty()) {
       // Checks the permission to create partitions: creating one that exists changes nothing.
       partitions.batches().create(old.subList(0, 1));
     }
     write.indexes().deletes().forEach(index -> indexes.delete(index, lease));
-    partitions.delete(write.partitions().deletes());
+    partitions.delete(write.staged().partitions().deletes());
     if (!hasOldDefinition()) {
       // Someone has edited the table, and the plan would undo that.
       recreate(old);
       throw new CommitConflictException();
     }
-    lease.replace(lease.held(), lease.leased(write.definition(), write.state()), false);
-    partitions.put(write.partitions().creates(), write.partitions().updates());
+    lease.replace(lease.held(), lease.leased(begun, write.state()), false);
+    partitions.put(write.staged().partitions().creates(), write.staged().partitions().updates());
   }
 
   private void restore(List<CatalogPartition> old) {
     if (!hasOldDefinition()) {
       partitions.delete(
-          write.partitions().creates().stream().map(put -> put.partition().values()).toList());
+          write.staged().partitions().creates().stream()
+              .map(put -> put.partition().values())
+              .toList());
       lease.replace(lease.held(), leasedOldDefinition(), false);
     }
     Set<CatalogPartition> intact = old.isEmpty() ? Set.of() : Set.copyOf(reader.readAll(true));
@@ -81,7 +82,7 @@ record LayoutChange(
     write.indexes().deletes().stream()
         .filter(index -> !index.hasFailed())
         .forEach(index -> indexes.create(index, lease));
-    lease.replace(lease.held(), current.definition(), false);
+    lease.replace(lease.held(), write.current().definition(), false);
   }
 
   private void recreate(List<CatalogPartition> old) {
@@ -91,16 +92,17 @@ record LayoutChange(
   }
 
   private boolean hasOldDefinition() {
-    return withoutState(lease.held().definition()).equals(withoutState(current.definition()));
+    return withoutState(lease.held().definition())
+        .equals(withoutState(write.current().definition()));
   }
 
   /** The old definition, with this change begun. */
   private TableDefinition leasedOldDefinition() {
-    String history = write.definition().parameters().get(StateCodec.HISTORY);
+    String history = begun.parameters().get(StateCodec.HISTORY);
     return lease.leased(
-        withoutState(current.definition())
+        withoutState(write.current().definition())
             .withParameters(all -> all.compute(StateCodec.HISTORY, (name, none) -> history)),
-        current.state().withHistory(write.state().history()));
+        write.current().state().withOrder(write.state().order()));
   }
 
   private static TableDefinition withoutState(TableDefinition definition) {

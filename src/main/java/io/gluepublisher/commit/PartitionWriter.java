@@ -6,16 +6,16 @@ import static java.util.stream.Collectors.toMap;
 
 import io.gluepublisher.aws.AwsErrors;
 import io.gluepublisher.aws.Backoff;
-import io.gluepublisher.aws.glue.PartitionBatchWriter;
-import io.gluepublisher.aws.glue.PartitionBatchWriter.EntryError;
-import io.gluepublisher.catalog.CatalogPartition;
-import io.gluepublisher.concurrent.Batches;
-import io.gluepublisher.context.PublishContext;
+import io.gluepublisher.aws.Services;
+import io.gluepublisher.aws.glue.GlueBatches;
+import io.gluepublisher.aws.glue.GlueBatches.EntryError;
+import io.gluepublisher.common.Batches;
+import io.gluepublisher.common.Upload;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.SafeText;
-import io.gluepublisher.plan.PartitionWrites.Put;
-import io.gluepublisher.storage.Upload;
+import io.gluepublisher.table.CatalogPartition;
+import io.gluepublisher.table.plan.PartitionWrites.Put;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Writes partitions in concurrent batches, and accounts for every entry. */
-record PartitionWriter(PublishContext context, PartitionBatchWriter batches) {
+record PartitionWriter(Services aws, GlueBatches batches) {
   /** Attempts at an entry that something else keeps creating and deleting. */
   private static final int MAX_RACES = 6;
 
@@ -34,20 +34,20 @@ record PartitionWriter(PublishContext context, PartitionBatchWriter batches) {
   void put(List<Put> creates, List<Put> updates) {
     sendAll(
         Stream.concat(
-            Batches.of(creates, PartitionBatchWriter.MAX_WRITE_BATCH).stream()
+            Batches.of(creates, GlueBatches.MAX_WRITE_BATCH).stream()
                 .map(some -> new Batch(some, List.of(), List.of())),
-            Batches.of(updates, PartitionBatchWriter.MAX_WRITE_BATCH).stream()
+            Batches.of(updates, GlueBatches.MAX_WRITE_BATCH).stream()
                 .map(some -> new Batch(List.of(), some, List.of()))));
   }
 
   void delete(List<List<String>> values) {
     sendAll(
-        Batches.of(values, PartitionBatchWriter.MAX_DELETE_BATCH).stream()
+        Batches.of(values, GlueBatches.MAX_DELETE_BATCH).stream()
             .map(some -> new Batch(List.of(), List.of(), some)));
   }
 
   private void sendAll(Stream<Batch> all) {
-    List<List<EntryError>> errors = context.executor().map(all.toList(), this::send);
+    List<List<EntryError>> errors = aws.executor().map(all.toList(), this::send);
     Function<EntryError, List<String>> cause = error -> List.of(error.action(), error.code());
     Map<List<String>, List<EntryError>> byCause =
         errors.stream()
@@ -60,17 +60,17 @@ record PartitionWriter(PublishContext context, PartitionBatchWriter batches) {
 
   /** Returns the entries that could not be applied. */
   private List<EntryError> send(Batch batch) {
-    context.deadline().check();
+    aws.deadline().check();
     List<Put> puts = Stream.concat(batch.creates.stream(), batch.updates.stream()).toList();
     List<Upload> uploads = puts.stream().flatMap(put -> put.uploads().stream()).toList();
-    context.executor().forEach(uploads, context.storage()::write);
+    aws.executor().forEach(uploads, aws.storage()::write);
     Map<List<String>, CatalogPartition> wanted =
         puts.stream().collect(toMap(put -> put.partition().values(), Put::partition));
     List<CatalogPartition> creates = batch.creates.stream().map(Put::partition).toList();
     List<CatalogPartition> updates = batch.updates.stream().map(Put::partition).toList();
     List<List<String>> deletes = batch.deletes;
     List<EntryError> refused = new ArrayList<>();
-    Backoff backoff = context.glue().backoff("partition writes");
+    Backoff backoff = aws.glue().backoff("partition writes");
     int races = 0;
     while (true) {
       List<EntryError> notCreated = batches.create(creates);

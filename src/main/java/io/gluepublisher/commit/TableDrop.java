@@ -1,86 +1,59 @@
 package io.gluepublisher.commit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.gluepublisher.aws.ServiceCaller;
+import io.gluepublisher.aws.Services;
 import io.gluepublisher.aws.glue.GlueDeletes;
 import io.gluepublisher.aws.glue.GlueTables;
-import io.gluepublisher.catalog.CatalogStorage;
-import io.gluepublisher.catalog.StorageFormat;
-import io.gluepublisher.catalog.TableDefinition;
-import io.gluepublisher.catalog.TableName;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.error.PublishException;
-import io.gluepublisher.state.PublishedTable;
-import io.gluepublisher.state.StateCodec;
-import io.gluepublisher.storage.MetadataFolders;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.Upload;
+import io.gluepublisher.error.ExportRejectedException;
+import io.gluepublisher.table.TableDefinition;
+import io.gluepublisher.table.state.PublishedTable;
+import io.gluepublisher.table.state.StateCodec;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** Drops one table under its lease, and deletes its metadata. */
-public record TableDrop(PublishContext context, TableLease lease) {
-  /**
-   * Drops the table if it is still as it was read, or throws {@link CommitConflictException}.
-   *
-   * @param metadata listed while the table exists, so that nothing of a later table with its name
-   *     is among them
-   */
-  public void drop(PublishedTable table, List<S3Uri> metadata) {
-    context.deadline().check();
+/**
+ * Drops one table under its lease.
+ *
+ * @param note where {@code rest} is stored meanwhile; null if there is no place for it
+ */
+public record TableDrop(PublishedTable table, PendingDrop rest, @Nullable S3Uri note)
+    implements Operation.Commit {
+  void run(Services aws, TableLease lease) {
     lease.replace(table.table(), lease.leased(table.definition(), table.state()), false);
-    GlueTables tables = new GlueTables(context.glue());
+    withNote(uri -> aws.storage().write(new Upload(uri, StateCodec.write(rest).getBytes(UTF_8))));
     boolean isGone = false;
     try {
-      new GlueDeletes(context.glue())
+      new GlueDeletes(aws.glue())
           .deleteTable(table.name(), new WhileUnchanged(lease, table.definition()));
       isGone = true;
     } catch (CommitConflictException e) {
       // An attempt whose reply was lost may have dropped it.
-      if (tables.get(table.name()).isPresent()) {
+      if (new GlueTables(aws.glue()).get(table.name()).isPresent()) {
         throw e;
       }
       isGone = true;
     } finally {
       lease.afterDrop(isGone);
-    }
-    if (!metadata.isEmpty()) {
-      delete(metadata, table.name());
-    }
-  }
-
-  private void delete(List<S3Uri> metadata, TableName name) {
-    try {
-      // A slow first publish may have uploaded some of it long ago, and created the table only now.
-      if (new GlueTables(context.glue()).get(name).isEmpty()) {
-        context.storage().delete(metadata);
+      if (!isGone && !lease.isInDoubt()) {
+        withNote(uri -> aws.storage().delete(List.of(uri)));
       }
-    } catch (PublishException e) {
-      throw e.withNote(
-          "The table is dropped, and some of its metadata is left, such as "
-              + metadata.get(metadata.size() - 1)
-              + ".");
     }
   }
 
-  /** A table's own location outranks the setting, which may have changed or be another stack's. */
-  public List<S3Uri> metadataOf(PublishedTable table) {
-    TableName name = table.name();
-    CatalogStorage storage = table.definition().storage();
-    Optional<MetadataFolders> own =
-        storage.format().equals(StorageFormat.PARQUET)
-            ? context.settings().metadataFoldersOf(name)
-            : MetadataFolders.around(storage.location(), name.database(), name.table());
-    return own.stream()
-        .flatMap(
-            folders ->
-                Stream.of(folders.tableFolder(), folders.privateFolder())
-                    .flatMap(folder -> context.storage().list(folder).stream())
-                    .map(StoredObject::uri)
-                    .filter(folders::isMetadata))
-        .toList();
+  private void withNote(Consumer<S3Uri> call) {
+    try {
+      Optional.ofNullable(note).ifPresent(call);
+    } catch (ExportRejectedException e) {
+      // A Hive table needs no right to metadata_location.
+    }
   }
 
   /** Checks before each attempt, so that a retry never drops a table that was recreated. */

@@ -4,18 +4,18 @@ import io.gluepublisher.aws.ServiceCaller;
 import io.gluepublisher.aws.glue.GlueCatalog;
 import io.gluepublisher.aws.glue.GlueDatabases;
 import io.gluepublisher.aws.glue.GlueTables;
-import io.gluepublisher.catalog.CatalogIndex;
-import io.gluepublisher.catalog.CatalogTable;
-import io.gluepublisher.catalog.TableDefinition;
-import io.gluepublisher.catalog.TableName;
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.RetryLaterException;
-import io.gluepublisher.state.Lease;
-import io.gluepublisher.state.StateCodec;
-import io.gluepublisher.state.TableState;
+import io.gluepublisher.table.CatalogIndex;
+import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.TableDefinition;
+import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.state.Lease;
+import io.gluepublisher.table.state.StateCodec;
+import io.gluepublisher.table.state.TableState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * conditional write for partitions, so those are written only under the lease, and time out well
  * before it ends.
  */
-public final class TableLease implements ServiceCaller.Permit {
+final class TableLease implements ServiceCaller.Permit {
   public static final Duration LEASE = Duration.ofSeconds(45);
   private static final Duration MAX_WRITE = Duration.ofSeconds(20);
 
@@ -59,7 +59,7 @@ public final class TableLease implements ServiceCaller.Permit {
 
   private Duration waited = Duration.ZERO;
   private boolean mayHold;
-  private boolean hasWritten;
+  private int writes;
   private volatile boolean hasAbandonedWrite;
   private volatile boolean sawServerError;
 
@@ -69,10 +69,22 @@ public final class TableLease implements ServiceCaller.Permit {
     this.name = name;
   }
 
-  /** Another run's lease, if it has not ended. */
-  public Optional<Lease> blocking(CatalogTable table) {
+  /**
+   * No run takes a lease for much longer than {@link #LEASE}, so one that ends later is from a
+   * wrong clock.
+   */
+  boolean isHeldByAnother(CatalogTable table) {
     return leaseOn(table.definition())
-        .filter(lease -> !lease.owner().equals(owner) && lease.until().isAfter(now()));
+        .filter(
+            lease ->
+                !lease.owner().equals(owner)
+                    && lease.until().isAfter(now())
+                    && lease.until().isBefore(now().plus(Duration.ofHours(1))))
+        .isPresent();
+  }
+
+  boolean isOn(CatalogTable table) {
+    return hasOwnLease(table.definition());
   }
 
   /** Pauses for another run's lease, or asks for a retry if the wait has been too long. */
@@ -90,15 +102,15 @@ public final class TableLease implements ServiceCaller.Permit {
         "another run is publishing this table. Deliver the event again later.");
   }
 
-  /** Whether any of this run's writes is known to have taken effect. */
-  public synchronized boolean hasWritten() {
-    return hasWritten;
+  /** How many of this run's writes are known to have taken effect. */
+  synchronized int writes() {
+    return writes;
   }
 
   /** Whether a write that seemed to fail can still take effect on the table as it now is. */
   public synchronized boolean mayStillApply(@Nullable CatalogTable now) {
-    return hasAbandonedWrite
-        || sawServerError
+    return isInDoubt()
+        || databases.isHidden(name)
         || sentVersions.contains(now == null ? "" : now.version());
   }
 
@@ -211,7 +223,7 @@ public final class TableLease implements ServiceCaller.Permit {
               .filter(found -> leases ? sameState(found, definition) : found.equals(definition))
               .isPresent();
     }
-    hasWritten |= applied;
+    writes += applied ? 1 : 0;
     if (!applied && unanswered != null) {
       throw unanswered;
     }
@@ -295,5 +307,10 @@ public final class TableLease implements ServiceCaller.Permit {
     if (!applied) {
       throw new CommitConflictException();
     }
+  }
+
+  /** Whether a call under the lease has had no clear answer. */
+  boolean isInDoubt() {
+    return hasAbandonedWrite || sawServerError;
   }
 }

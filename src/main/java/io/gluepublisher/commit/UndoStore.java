@@ -1,52 +1,48 @@
 package io.gluepublisher.commit;
 
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.error.PublishException;
-import io.gluepublisher.state.HistoryEntry;
-import io.gluepublisher.state.PublishHistory;
-import io.gluepublisher.state.UndoRecord;
-import io.gluepublisher.storage.MetadataFolders;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.Upload;
+import io.gluepublisher.aws.s3.S3Storage;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.Upload;
+import io.gluepublisher.table.MetadataFolders;
+import io.gluepublisher.table.state.History;
+import io.gluepublisher.table.state.HistoryEntry;
+import io.gluepublisher.table.state.UndoRecord;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps one table's undo records: in its history while they are small, and else in S3. */
-public record UndoStore(PublishContext context, Optional<MetadataFolders> folders) {
+public record UndoStore(S3Storage storage, @Nullable MetadataFolders folders) {
   /** In characters. A smaller record is not worth a call to S3. */
   private static final int MAX_INLINE = 2_000;
 
   /** The room for all of a table's records, where there is no {@code metadata_location}. */
   private static final int MAX_INLINE_TOTAL = 20_000;
 
-  /** Stores a record that only the last write of a commit names. */
-  public HistoryEntry.@Nullable Undo storeCommitted(UndoRecord record) {
-    HistoryEntry.Undo undo = store(record);
-    return undo == null ? null : undo.committed();
-  }
-
   /** Null if the record is empty, or is large and there is no {@code metadata_location}. */
-  public HistoryEntry.@Nullable Undo store(UndoRecord record) {
+  HistoryEntry.@Nullable Undo store(UndoRecord record) {
     if (record.definition() == null && record.retained().isEmpty()) {
       return null;
     }
     byte[] bytes = record.encode();
     String text = Base64.getEncoder().encodeToString(bytes);
-    if (folders.isEmpty() || text.length() <= MAX_INLINE) {
+    if (folders == null || text.length() <= MAX_INLINE) {
       return text.length() > MAX_INLINE_TOTAL ? null : new HistoryEntry.Undo(text, null, true);
     }
-    S3Uri uri = folders.get().privateFolder().child(UUID.randomUUID() + ".undo.json.gz");
-    context.storage().write(new Upload(uri, bytes));
+    S3Uri uri = folders.privateFolder().child(UUID.randomUUID() + ".undo.json.gz");
+    storage.write(new Upload(uri, bytes));
     return new HistoryEntry.Undo(null, uri.toString(), true);
   }
 
   /** The history within its bounds, without the oldest inline records that have no room. */
-  public static PublishHistory bounded(PublishHistory history) {
-    PublishHistory kept = history.bounded();
+  static History bounded(History history) {
+    History kept = history.bounded();
     int room = MAX_INLINE_TOTAL;
     for (int at = kept.entries().size() - 1; at >= 0; at--) {
       HistoryEntry.Undo undo = kept.entries().get(at).undo();
@@ -61,65 +57,32 @@ public record UndoStore(PublishContext context, Optional<MetadataFolders> folder
     if (undo == null) {
       return Optional.empty();
     }
-    return (undo.inline() != null
-            ? fromBase64(undo.inline())
-            : locationOf(undo).flatMap(context.storage()::readMetadata))
-        .flatMap(UndoRecord::decode);
-  }
-
-  /**
-   * Deletes the records that a committed history no longer has, and the metadata that they
-   * retained.
-   *
-   * @param superseded those whose metadata a newer record has taken over
-   */
-  public void cleanUp(
-      PublishHistory before, PublishHistory after, List<HistoryEntry.Undo> superseded) {
-    discard(superseded);
-    expire(
-        before.undoRecords().stream()
-            .filter(undo -> !after.undoRecords().contains(undo) && !superseded.contains(undo))
-            .toList());
-  }
-
-  private void expire(List<HistoryEntry.Undo> expired) {
-    if (folders.isEmpty()) {
-      return;
-    }
     try {
-      Stream<String> retained =
-          expired.stream()
-              .filter(undo -> !undo.isPending())
-              .flatMap(undo -> read(undo).stream())
-              .flatMap(record -> record.retained().stream());
-      delete(
-          Stream.concat(
-              retained.flatMap(uri -> S3Uri.parse(uri).stream()),
-              expired.stream().flatMap(undo -> locationOf(undo).stream())));
-    } catch (PublishException e) {
-      // Metadata that nothing points at does no harm.
-    }
-  }
-
-  /** Deletes records, and nothing that they name. */
-  public void discard(List<HistoryEntry.Undo> replaced) {
-    expire(
-        replaced.stream().map(undo -> new HistoryEntry.Undo(null, undo.location(), true)).toList());
-  }
-
-  private void delete(Stream<S3Uri> objects) {
-    context.storage().delete(objects.filter(folders.orElseThrow()::isMetadata).toList());
-  }
-
-  private static Optional<S3Uri> locationOf(HistoryEntry.Undo undo) {
-    return Optional.ofNullable(undo.location()).flatMap(S3Uri::parse);
-  }
-
-  private static Optional<byte[]> fromBase64(String text) {
-    try {
-      return Optional.of(Base64.getMimeDecoder().decode(text));
+      Optional<byte[]> bytes =
+          undo.inline() != null
+              ? Optional.of(Base64.getMimeDecoder().decode(undo.inline()))
+              : S3Uri.parse(String.valueOf(undo.location())).flatMap(storage::readMetadata);
+      return bytes.flatMap(UndoRecord::decode);
     } catch (IllegalArgumentException e) {
       return Optional.empty();
     }
+  }
+
+  /**
+   * The records' own objects, and the metadata that they retain. The table may still use what a
+   * pending one names.
+   */
+  public Set<S3Uri> reachedBy(Collection<HistoryEntry.Undo> records) {
+    if (folders == null) {
+      return new TreeSet<>();
+    }
+    List<String> objects = new ArrayList<>();
+    for (HistoryEntry.Undo undo : records) {
+      objects.add(String.valueOf(undo.location()));
+      if (!undo.isPending()) {
+        read(undo).ifPresent(record -> objects.addAll(record.retained()));
+      }
+    }
+    return folders.metadataAmong(objects);
   }
 }

@@ -1,4 +1,4 @@
-/** Writes a planned table: the lease, the conditional writes and the event that follows. */
+/** The transaction that every change to a table goes through. */
 @NullMarked
 package io.gluepublisher.commit;
 

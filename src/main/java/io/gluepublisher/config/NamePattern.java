@@ -1,7 +1,7 @@
 package io.gluepublisher.config;
 
-import io.gluepublisher.catalog.LegalNames;
 import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.table.LegalNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.export.DeclaredKey;
-import io.gluepublisher.export.SourceTable;
-import io.gluepublisher.export.TableFolder;
 import io.gluepublisher.schema.Field;
 import io.gluepublisher.schema.PartitionValues;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.source.export.DeclaredKey;
+import io.gluepublisher.source.export.SourceTable;
+import io.gluepublisher.source.export.TableFolder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

@@ -2,10 +2,10 @@ package io.gluepublisher.config;
 
 import static java.util.stream.Collectors.joining;
 
-import io.gluepublisher.export.DateFolders;
-import io.gluepublisher.export.TableFolder;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.schema.PartitionValues;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.source.export.DateFolders;
+import io.gluepublisher.source.export.TableFolder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

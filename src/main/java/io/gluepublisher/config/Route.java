@@ -1,7 +1,7 @@
 package io.gluepublisher.config;
 
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.storage.S3Uri;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

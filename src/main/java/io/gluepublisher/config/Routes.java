@@ -2,9 +2,8 @@ package io.gluepublisher.config;
 
 import static java.util.Comparator.comparing;
 
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.storage.RouteArea;
-import io.gluepublisher.storage.S3Uri;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -2,11 +2,11 @@ package io.gluepublisher.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.export.FormatName;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.source.export.FormatName;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Reader;

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.json.Json;
-import io.gluepublisher.storage.S3Uri;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.gluepublisher.config;
 
-import io.gluepublisher.export.Export;
-import io.gluepublisher.export.ExportTable;
-import io.gluepublisher.export.TableContents;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.source.export.Export;
+import io.gluepublisher.source.export.ExportTable;
+import io.gluepublisher.source.export.TableContents;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

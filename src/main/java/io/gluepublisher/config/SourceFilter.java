@@ -1,8 +1,8 @@
 package io.gluepublisher.config;
 
-import io.gluepublisher.catalog.TableName;
-import io.gluepublisher.export.SourceTable;
 import io.gluepublisher.schema.Field;
+import io.gluepublisher.source.export.SourceTable;
+import io.gluepublisher.table.TableName;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;

@@ -1,7 +1,7 @@
 package io.gluepublisher.config;
 
-import io.gluepublisher.catalog.TableName;
 import io.gluepublisher.error.UnexpectedErrors;
+import io.gluepublisher.table.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -2,6 +2,7 @@ package io.gluepublisher.error;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -62,5 +63,14 @@ public final class UnexpectedErrors {
   private static String headline(Throwable error) {
     String line = SafeText.of(error.toString());
     return line.length() > MAX_LINE ? line.substring(0, MAX_LINE) + "..." : line;
+  }
+
+  public static Optional<PublishException> faultOf(Runnable work) {
+    return catching(
+        () -> {
+          work.run();
+          return Optional.empty();
+        },
+        Optional::of);
   }
 }

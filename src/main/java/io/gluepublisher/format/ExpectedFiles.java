@@ -1,9 +1,9 @@
 package io.gluepublisher.format;
 
-import io.gluepublisher.catalog.BasicStatistics;
-import io.gluepublisher.state.FileDigest;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.table.BasicStatistics;
+import io.gluepublisher.table.state.FileDigest;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -1,5 +1,6 @@
 package io.gluepublisher.format;
 
+import io.gluepublisher.error.ErrorCode;
 import java.util.List;
 
 /**
@@ -20,7 +21,32 @@ public record FileProblem(Kind kind, List<String> values, String example, boolea
     GAINED
   }
 
-  FileProblem(Kind kind, List<String> values, Object example) {
+  public FileProblem(Kind kind, List<String> values, Object example) {
     this(kind, values, example.toString(), false);
+  }
+
+  /** Refuses a rollback if a file that would return is not as it was. */
+  public static void refuseRollback(List<FileProblem> problems) {
+    for (FileProblem problem : problems) {
+      String file = problem.example;
+      throw switch (problem.kind) {
+        case MISSING ->
+            ErrorCode.ROLLBACK_REFUSED.reject(
+                "%s, which the table showed before, is gone. If S3 has its version, remove the delete marker and roll back again; or publish a new export.",
+                file.endsWith("/")
+                    ? (problem.isTotal ? "every file in " : "a file in ") + file
+                    : file);
+        case ARCHIVED ->
+            ErrorCode.ROLLBACK_REFUSED.reject(
+                "%s, which the table showed before, is archived, and Athena would skip it. Copy it to a readable storage class, and publish it as a new export.",
+                file);
+        case REWRITTEN, GAINED ->
+            ErrorCode.ROLLBACK_REFUSED.reject(
+                "%s has been rewritten or stored again since the table showed it. Restore the earlier files and publish them as a new export. Give each export a folder of its own.",
+                file.endsWith("/") || problem.kind == Kind.GAINED
+                    ? "the folder " + file.substring(0, file.lastIndexOf('/') + 1)
+                    : file);
+      };
+    }
   }
 }

@@ -2,35 +2,44 @@ package io.gluepublisher.format;
 
 import static java.util.Comparator.comparing;
 
-import io.gluepublisher.catalog.BasicStatistics;
-import io.gluepublisher.context.PublishContext;
+import io.gluepublisher.aws.Services;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
 import io.gluepublisher.format.FileProblem.Kind;
-import io.gluepublisher.parquet.FooterParts;
-import io.gluepublisher.parquet.FooterReader;
-import io.gluepublisher.parquet.NotParquetException;
-import io.gluepublisher.state.FileDigest;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.scan.parquet.FooterParts;
+import io.gluepublisher.scan.parquet.FooterReader;
+import io.gluepublisher.scan.parquet.NotParquetException;
+import io.gluepublisher.table.BasicStatistics;
+import io.gluepublisher.table.state.FileDigest;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * Compares partitions with what S3 has. Any error is thrown, as only a whole listing proves a file
  * gone.
  */
-public record FileVerifier(PublishContext context, FolderListings listings) {
-  public List<FileProblem> check(Map<List<String>, ExpectedFiles> partitions) {
-    FolderListings.Found found =
-        listings.list(context, partitions.values().stream().flatMap(FileVerifier::foldersOf));
-    return context
+public record FileVerifier(Services aws, FolderListings listings) {
+  /** Takes the partitions' values and their files in the same order. */
+  public List<FileProblem> check(List<List<String>> values, List<ExpectedFiles> files) {
+    return check(values, files, list(files));
+  }
+
+  public FolderListings.Found list(List<ExpectedFiles> files) {
+    return listings.list(aws, files.stream().flatMap(FileVerifier::foldersOf));
+  }
+
+  public List<FileProblem> check(
+      List<List<String>> values, List<ExpectedFiles> files, FolderListings.Found found) {
+    return aws
         .executor()
         .map(
-            List.copyOf(partitions.entrySet()),
-            partition -> check(partition.getKey(), partition.getValue(), found))
+            IntStream.range(0, values.size()).boxed().toList(),
+            at -> checkOne(values.get(at), files.get(at), found))
         .stream()
         .flatMap(List::stream)
         .toList();
@@ -45,7 +54,7 @@ public record FileVerifier(PublishContext context, FolderListings listings) {
         : Stream.empty();
   }
 
-  private List<FileProblem> check(
+  private List<FileProblem> checkOne(
       List<String> values, ExpectedFiles expected, FolderListings.Found found) {
     if (expected instanceof ExpectedFiles.Listed listed) {
       return checkListed(values, listed.files(), found);
@@ -60,7 +69,7 @@ public record FileVerifier(PublishContext context, FolderListings listings) {
   private static List<FileProblem> checkListed(
       List<String> values, List<ExpectedFiles.File> files, FolderListings.Found found) {
     Map<Kind, S3Uri> examples = new EnumMap<>(Kind.class);
-    boolean isTotal = found.provesLoss();
+    boolean isTotal = found.provesLoss() && !files.isEmpty();
     for (ExpectedFiles.File file : files) {
       StoredObject object = found.get(file.uri()).orElse(null);
       isTotal &= object == null;
@@ -139,7 +148,7 @@ public record FileVerifier(PublishContext context, FolderListings listings) {
   private boolean areSameWithoutEmpty(List<StoredObject> files, ExpectedFiles.Folder expected) {
     List<StoredObject> bySize = files.stream().sorted(comparing(StoredObject::size)).toList();
     int extra = (int) (files.size() - countOf(expected));
-    FooterReader footers = new FooterReader(context.storage());
+    FooterReader footers = new FooterReader(aws.storage());
     return areSame(bySize.subList(extra, bySize.size()), expected)
         && bySize.subList(0, extra).stream().allMatch(file -> hasNoRows(file, footers));
   }

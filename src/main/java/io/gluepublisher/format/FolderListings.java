@@ -3,13 +3,13 @@ package io.gluepublisher.format;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
+import io.gluepublisher.aws.Services;
 import io.gluepublisher.aws.s3.ObjectListing;
 import io.gluepublisher.aws.s3.S3Storage;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.export.FileRole;
-import io.gluepublisher.export.TableFolder;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.source.export.FileRole;
+import io.gluepublisher.source.export.TableFolder;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -82,7 +82,7 @@ public final class FolderListings {
     }
   }
 
-  public Found list(PublishContext context, Stream<S3Uri> folders) {
+  public Found list(Services aws, Stream<S3Uri> folders) {
     List<S3Uri> wanted = new ArrayList<>();
     folders
         .distinct()
@@ -92,9 +92,8 @@ public final class FolderListings {
                 wanted.addAll(below.size() > MAX_LISTED_APART ? List.of(root) : below));
     Found found = new Found();
     S3Uri.outermost(wanted).forEach(folder -> found.byFolder.put(folder, listingOf(folder)));
-    context
-        .executor()
-        .forEach(List.copyOf(found.byFolder.values()), listing -> listing.fetch(context.storage()));
+    aws.executor()
+        .forEach(List.copyOf(found.byFolder.values()), listing -> listing.fetch(aws.storage()));
     found.provesLoss = found.byFolder.values().stream().noneMatch(listing -> listing.lacksBucket);
     forgetOldest();
     return found;

@@ -1,15 +1,14 @@
 package io.gluepublisher.format;
 
-import io.gluepublisher.catalog.CatalogTable;
-import io.gluepublisher.catalog.TableName;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.context.TableRequest;
-import io.gluepublisher.plan.CurrentTable;
-import io.gluepublisher.plan.FormatRules;
-import io.gluepublisher.rules.Findings;
+import io.gluepublisher.aws.s3.S3Storage;
 import io.gluepublisher.scan.ScanOptions;
-import io.gluepublisher.state.PublishedTable;
+import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.MetadataFolders;
+import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.plan.CurrentTable;
+import io.gluepublisher.table.plan.FormatRules;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One way for a table to point at its files. All that differs by format is behind this. */
 public interface TableFormat extends FormatRules {
@@ -22,7 +21,7 @@ public interface TableFormat extends FormatRules {
 
   /** The product's parameters, if Glue has lost them and the format keeps a copy. */
   default Map<String, String> recoverParameters(
-      PublishContext context, TableName name, CatalogTable table) {
+      S3Storage storage, TableName name, CatalogTable table, @Nullable MetadataFolders folders) {
     return Map.of();
   }
 
@@ -31,10 +30,6 @@ public interface TableFormat extends FormatRules {
     return false;
   }
 
-  /** Reads what the format needs to know of a table's schema. */
-  OpenTable open(
-      PublishContext context, TableRequest request, CurrentTable current, Findings findings);
-
-  /** A published table of this format, apart from any export. */
-  StoredTable stored(PublishContext context, PublishedTable table);
+  /** The table may be new, or in another format so far. */
+  FormatTable open(FormatContext context, CurrentTable current);
 }

@@ -1,26 +1,27 @@
 package io.gluepublisher.format;
 
-import io.gluepublisher.catalog.CatalogTable;
-import io.gluepublisher.catalog.TableName;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.context.TableRequest;
+import io.gluepublisher.aws.s3.S3Storage;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
-import io.gluepublisher.error.PublishException;
-import io.gluepublisher.export.FormatName;
 import io.gluepublisher.format.hive.HiveFormat;
 import io.gluepublisher.format.iceberg.IcebergFormat;
 import io.gluepublisher.format.symlink.SymlinkFormat;
-import io.gluepublisher.plan.CurrentTable;
-import io.gluepublisher.plan.TablePlan;
-import io.gluepublisher.rules.Findings;
-import io.gluepublisher.rules.ReadPath;
-import io.gluepublisher.rules.Rule;
 import io.gluepublisher.scan.ScanOptions;
 import io.gluepublisher.scan.TableScan;
-import io.gluepublisher.state.PublishedTable;
-import io.gluepublisher.state.StateCodec;
+import io.gluepublisher.schema.rules.ReadPath;
+import io.gluepublisher.schema.rules.Rule;
+import io.gluepublisher.source.export.FormatName;
+import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.MetadataFolders;
+import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.plan.CurrentTable;
+import io.gluepublisher.table.plan.ExportPlan;
+import io.gluepublisher.table.plan.TableChange;
+import io.gluepublisher.config.TableRequest;
+import io.gluepublisher.table.state.StateCodec;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -48,41 +49,61 @@ public final class TableFormats {
 
   /** The table with its state put back, if it has lost it and its format has a copy. */
   public static CatalogTable withRecoveredState(
-      PublishContext context, TableName name, CatalogTable table) {
+      S3Storage storage, TableName name, CatalogTable table, @Nullable MetadataFolders folders) {
     return table.parameters().containsKey(StateCodec.STATE)
         ? table
         : ALL.stream()
-            .map(format -> format.recoverParameters(context, name, table))
+            .map(format -> format.recoverParameters(storage, name, table, folders))
             .filter(copy -> !copy.isEmpty())
             .findFirst()
             .map(table::withParameters)
             .orElse(table);
   }
 
-  public static StoredTable stored(PublishContext context, PublishedTable table) {
-    return named(table.state().format()).stored(context, table);
+  /** Opens a table in the format that it has. */
+  public static FormatTable open(FormatContext context, CurrentTable table) {
+    return named(table.state().format()).open(context, table);
+  }
+
+  /** Stages a change. The metadata of a format that the table leaves is released. */
+  public static StagedChange stage(
+      FormatContext context, CurrentTable current, FormatTable table, TableChange change) {
+    StagedChange staged = table.stage(change);
+    return current.isOurs() && !current.state().format().equals(change.state().format())
+        ? staged.releasing(metadataOf(context, current))
+        : staged;
+  }
+
+  /** Empty if what would list it is gone or damaged. */
+  public static Set<S3Uri> metadataOf(FormatContext context, CurrentTable table) {
+    try {
+      return open(context, table).metadata();
+    } catch (ExportRejectedException e) {
+      if (e.code() == ErrorCode.ACCESS_DENIED) {
+        throw e;
+      }
+      return Set.of();
+    }
   }
 
   /** A table whose Iceberg metadata is gone has that as its one problem. */
-  public static Verification verify(
-      PublishContext context, PublishedTable table, FolderListings listings) {
+  public static Verification verify(FormatContext context, CurrentTable table) {
     try {
-      return stored(context, table).verify(listings);
+      return open(context, table).verify();
     } catch (ExportRejectedException e) {
       if (e.code() != ErrorCode.FILE_MISSING) {
         throw e;
       }
       return Verification.of(
-          table,
+          table.definition(),
           List.of(
               new FileProblem(
-                  FileProblem.Kind.MISSING, List.of(), table.definition().storage().location())),
-          1);
+                  FileProblem.Kind.MISSING, List.of(), table.definition().storage().location())));
     }
   }
 
   /** The other formats that could show a plan's files, whatever is in them. */
-  public static List<ReadPath> alternatives(TablePlan plan) {
+  public static List<ReadPath> alternatives(ExportPlan plan) {
     TableRequest request = plan.request();
     CurrentTable current = plan.current();
     TableScan scan = plan.export().scan();
@@ -131,25 +152,24 @@ public final class TableFormats {
 
   /** The format that is asked for, else the table's. A new table with strays becomes symlink. */
   public static Choice choose(
+      FormatContext context,
       TableRequest request,
       CurrentTable current,
-      Function<ScanOptions, TableScan> scanner,
-      Findings findings) {
+      Function<ScanOptions, TableScan> scanner) {
     TableFormat before = named(current.state().format());
     TableFormat format = toScanFor(request, current);
     if (current.exists() && !format.equals(before)) {
       requireConvertible(request, current, before, format);
     }
-    boolean hasMetadataLocation = request.settings().metadataLocation() != null;
-    if (!format.pointsAtFolders() && !hasMetadataLocation) {
-      throw needsMetadataLocation(format.name());
+    if (!format.pointsAtFolders()) {
+      context.requireFolders(format.name());
     }
     TableScan scan = scanner.apply(format.scanOptions());
     if (!current.exists()
         && request.namedFormat().isEmpty()
-        && hasMetadataLocation
+        && context.folders() != null
         && !HiveFormat.showsExactly(request, scan)) {
-      findings.add(Rule.SYMLINK_CHOSEN, request.name());
+      context.findings().add(Rule.SYMLINK_CHOSEN, request.name());
       return new Choice(FOR_STRAYS, scan);
     }
     return new Choice(format, scan);
@@ -175,11 +195,5 @@ public final class TableFormats {
               + " newer overwrite, or use auto.",
           to.name(), from.name());
     }
-  }
-
-  public static PublishException needsMetadataLocation(FormatName format) {
-    return ErrorCode.SETTING_INVALID.reject(
-        "a table of format %s needs a place for its metadata. Set metadata_location to an S3 folder.",
-        format);
   }
 }

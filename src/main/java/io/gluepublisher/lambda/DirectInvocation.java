@@ -1,10 +1,10 @@
 package io.gluepublisher.lambda;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
-import io.gluepublisher.json.Json;
-import io.gluepublisher.publish.Trigger;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.operation.publish.Trigger;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;

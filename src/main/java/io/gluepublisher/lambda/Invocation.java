@@ -3,18 +3,18 @@ package io.gluepublisher.lambda;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.config.SettingValues;
 import io.gluepublisher.config.Settings;
-import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.UnexpectedErrors;
 import io.gluepublisher.format.TableFormats;
-import io.gluepublisher.json.Json;
-import io.gluepublisher.operate.StatusReport;
-import io.gluepublisher.operate.TableStatus;
-import io.gluepublisher.publish.ExportPublisher;
-import io.gluepublisher.publish.Maintenance;
+import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.operation.publish.ExportPublisher;
+import io.gluepublisher.operation.publish.Maintenance;
+import io.gluepublisher.operation.status.StatusReport;
+import io.gluepublisher.operation.status.TableStatus;
 import io.gluepublisher.report.JsonLog;
 import io.gluepublisher.report.Progress;
 import io.gluepublisher.report.Report;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Handles one Lambda event, and builds its response. */
 final class Invocation {
-  private final Function<Settings, PublishContext> contexts;
+  private final Function<Settings, RunContext> contexts;
   private final SettingValues environment;
   private final Deadline deadline;
   private final String function;
@@ -46,7 +46,7 @@ final class Invocation {
   private @Nullable ArrayNode batchItemFailures;
 
   Invocation(
-      Function<Settings, PublishContext> contexts,
+      Function<Settings, RunContext> contexts,
       SettingValues environment,
       Deadline deadline,
       PrintStream out,

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.gluepublisher.aws.clients.PrimingClients;
-import io.gluepublisher.concurrent.BoundedExecutor;
-import io.gluepublisher.concurrent.Deadline;
-import io.gluepublisher.concurrent.TimeSource;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.Deadline;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.TimeSource;
 import io.gluepublisher.config.SettingValues;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.json.Json;
+import io.gluepublisher.operation.RunContext;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.Map;
@@ -40,8 +40,7 @@ final class Priming {
     for (int round = 0; round < ROUNDS; round++) {
       result =
           new Invocation(
-                  settings ->
-                      new PublishContext(clients, BoundedExecutor.SAME_THREAD, settings, never),
+                  settings -> new RunContext(clients, BoundedExecutor.SAME_THREAD, settings, never),
                   defaults,
                   never,
                   log,

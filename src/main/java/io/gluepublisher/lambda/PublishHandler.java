@@ -6,15 +6,15 @@ import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestStreamHandler;
 import io.gluepublisher.aws.clients.ClientFactory;
 import io.gluepublisher.aws.clients.SdkClientFactory;
-import io.gluepublisher.concurrent.BoundedExecutor;
-import io.gluepublisher.concurrent.Deadline;
-import io.gluepublisher.concurrent.TimeSource;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.Deadline;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.TimeSource;
 import io.gluepublisher.config.SettingValues;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.context.RoutesCache;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.json.Json;
-import io.gluepublisher.publish.ExportPublisher;
+import io.gluepublisher.operation.RoutesCache;
+import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.operation.publish.ExportPublisher;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -69,8 +69,7 @@ public final class PublishHandler implements RequestStreamHandler {
     String function = context.getFunctionName();
     Invocation invocation =
         new Invocation(
-            settings ->
-                new PublishContext(clientFactory, executor, settings, deadline).sharing(routes),
+            settings -> new RunContext(clientFactory, executor, settings, deadline).sharing(routes),
             environment,
             deadline,
             log,

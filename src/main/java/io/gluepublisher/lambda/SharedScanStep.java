@@ -2,12 +2,12 @@ package io.gluepublisher.lambda;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.gluepublisher.context.PublishContext;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.UnexpectedErrors;
-import io.gluepublisher.json.Json;
-import io.gluepublisher.publish.SharedScan;
+import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.operation.publish.SharedScan;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +35,7 @@ record SharedScanStep(DirectInvocation invocation, @Nullable Set<String> tables)
     }
   }
 
-  static JsonNode answer(JsonNode step, Function<Map<String, JsonNode>, PublishContext> contexts) {
+  static JsonNode answer(JsonNode step, Function<Map<String, JsonNode>, RunContext> contexts) {
     return UnexpectedErrors.catching(
         () ->
             DirectInvocation.in(step.path("invocation"))
@@ -53,7 +53,7 @@ record SharedScanStep(DirectInvocation invocation, @Nullable Set<String> tables)
         : null;
   }
 
-  private JsonNode run(PublishContext context) {
+  private JsonNode run(RunContext context) {
     Optional<SharedScan> scan = SharedScan.of(context, invocation.trigger());
     Set<String> ids = tables;
     return ids == null

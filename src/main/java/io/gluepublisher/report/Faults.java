@@ -2,9 +2,9 @@ package io.gluepublisher.report;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.TableSubject;
-import io.gluepublisher.json.Json;
 import java.util.List;
 
 /** Faults as data, in results and in the log. */

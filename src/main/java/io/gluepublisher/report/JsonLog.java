@@ -1,9 +1,9 @@
 package io.gluepublisher.report;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.export.IgnoredObject;
-import io.gluepublisher.json.Json;
+import io.gluepublisher.source.export.IgnoredObject;
 import java.io.PrintStream;
 import java.time.Instant;
 import java.util.LinkedHashMap;

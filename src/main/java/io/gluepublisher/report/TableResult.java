@@ -2,12 +2,14 @@ package io.gluepublisher.report;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.gluepublisher.catalog.BasicStatistics;
-import io.gluepublisher.catalog.TableName;
-import io.gluepublisher.export.FormatName;
-import io.gluepublisher.json.Json;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.schema.Change;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.source.export.FormatName;
+import io.gluepublisher.table.BasicStatistics;
+import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.state.PublishedTable;
+import io.gluepublisher.table.state.StateCodec;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -105,5 +107,17 @@ public record TableResult(
       array.add(line.length() > 500 ? line.substring(0, 500) + "..." : line);
     }
     return lines.size() > kept ? array.add("and " + (lines.size() - kept) + " more") : array;
+  }
+
+  /** For a table that keeps its rows and its definition. */
+  public static TableResult of(PublishedTable table, Outcome outcome) {
+    return new TableResult(
+        table.name(),
+        outcome,
+        table.origin().orElseThrow(() -> StateCodec.damaged("the parameter " + StateCodec.HISTORY)),
+        new Storage(table.state().format(), table.definition().storage().location(), null),
+        BasicStatistics.in(table.table().parameters()).orElse(null),
+        Changes.NONE,
+        List.of());
   }
 }

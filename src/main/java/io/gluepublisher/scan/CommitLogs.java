@@ -4,17 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
-import io.gluepublisher.context.PublishContext;
+import io.gluepublisher.aws.Services;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.config.AllowedLocations;
+import io.gluepublisher.config.Settings;
 import io.gluepublisher.error.ExportRejectedException;
-import io.gluepublisher.export.CommitLog;
-import io.gluepublisher.export.ExportTable;
-import io.gluepublisher.export.FileRole;
-import io.gluepublisher.export.TableContents;
-import io.gluepublisher.export.TableFolder;
-import io.gluepublisher.export.WriteMode;
-import io.gluepublisher.storage.AllowedLocations;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.source.export.CommitLog;
+import io.gluepublisher.source.export.ExportTable;
+import io.gluepublisher.source.export.FileRole;
+import io.gluepublisher.source.export.TableContents;
+import io.gluepublisher.source.export.TableFolder;
+import io.gluepublisher.source.export.WriteMode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,7 +33,11 @@ import java.util.stream.Stream;
  * @param isRoutine a marker or a manifest brought the files, for a table that was published before
  */
 record CommitLogs(
-    PublishContext context, ExportTable table, AllowedLocations allowed, boolean isRoutine) {
+    Services aws,
+    Settings settings,
+    ExportTable table,
+    AllowedLocations allowed,
+    boolean isRoutine) {
   /**
    * The files that a log does not count, each with the reason.
    *
@@ -68,8 +73,7 @@ record CommitLogs(
                 .forEach(file -> uncommitted.put(file, reason));
           }
         });
-    context
-        .executor()
+    aws.executor()
         .forEach(
             markedFolders(files, listing),
             folder ->
@@ -90,8 +94,7 @@ record CommitLogs(
   private boolean isOwnMetadata(CommitLog log, List<S3Uri> logFiles, List<S3Uri> covered) {
     return log.kind() == CommitLog.Kind.ICEBERG
         && covered.stream().noneMatch(log.root().child("data/")::contains)
-        && context
-            .storage()
+        && aws.storage()
             .readMetadata(logFiles.get(0))
             .filter(bytes -> new String(bytes, UTF_8).contains("\"glue_publisher."))
             .isPresent();
@@ -99,9 +102,9 @@ record CommitLogs(
 
   private Predicate<S3Uri> counted(CommitLog log, List<S3Uri> logFiles) {
     return switch (log.kind()) {
-      case DELTA -> new DeltaLog(log, context).liveFiles(logFiles)::contains;
+      case DELTA -> new DeltaLog(log, aws).liveFiles(logFiles)::contains;
       case SPARK_STREAMING -> {
-        Set<String> names = new SparkSinkLog(log, context).committedNames(logFiles);
+        Set<String> names = new SparkSinkLog(log, aws).committedNames(logFiles);
         yield file -> names.contains(file.name());
       }
       case HUDI, ICEBERG, PAIMON ->
@@ -127,7 +130,7 @@ record CommitLogs(
         .map(
             folder ->
                 new DatabricksCommits(
-                    requireNonNull(markers.get(folder.getKey())), folder.getValue(), context))
+                    requireNonNull(markers.get(folder.getKey())), folder.getValue(), aws))
         .toList();
   }
 
@@ -156,12 +159,12 @@ record CommitLogs(
           new CommitLog(
               CommitLog.Kind.PAIMON, TableFolder.abovePartitions(file.parent().parent())));
     }
-    return context.executor().map(possible, this::list).stream().flatMap(List::stream);
+    return aws.executor().map(possible, this::list).stream().flatMap(List::stream);
   }
 
   private List<StoredObject> list(CommitLog log) {
     try {
-      return allowed.allows(log.prefix()) ? context.storage().list(log.prefix()) : List.of();
+      return allowed.allows(log.prefix()) ? aws.storage().list(log.prefix()) : List.of();
     } catch (ExportRejectedException e) {
       // Rights on the export's own folder are enough to publish it.
       return List.of();
@@ -171,8 +174,6 @@ record CommitLogs(
   private boolean isExcluded(S3Uri root, S3Uri logFile) {
     return Stream.of(root, table.location())
         .anyMatch(
-            folder ->
-                folder.contains(logFile)
-                    && context.settings().excludesFile(folder.pathTo(logFile)));
+            folder -> folder.contains(logFile) && settings.excludesFile(folder.pathTo(logFile)));
   }
 }

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.json.Json;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.aws.Services;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,8 +22,7 @@ import java.util.stream.Collectors;
  * Databricks' markers in one folder. A write stores {@code _started_ID}, then files with {@code
  * -tid-ID-} in their names, then {@code _committed_ID}, which lists what it added and removed.
  */
-record DatabricksCommits(
-    List<StoredObject> markers, List<StoredObject> files, PublishContext context) {
+record DatabricksCommits(List<StoredObject> markers, List<StoredObject> files, Services aws) {
   private static final String STARTED = "_started_";
   private static final String COMMITTED = "_committed_";
   private static final Pattern PART = Pattern.compile("(?s)(.*)-tid-([0-9]+)-.*");
@@ -40,8 +39,7 @@ record DatabricksCommits(
     Set<String> removed = new HashSet<>();
     if (!isOneCleanWrite(committed)) {
       List<String> ids = List.copyOf(committed.keySet());
-      List<JsonNode> lists =
-          context.executor().map(ids, id -> read(requireNonNull(committed.get(id))));
+      List<JsonNode> lists = aws.executor().map(ids, id -> read(requireNonNull(committed.get(id))));
       for (int n = 0; n < ids.size(); n++) {
         if (lists.get(n).path("added").isArray()) {
           added.put(ids.get(n), namesIn(lists.get(n).get("added")));
@@ -87,7 +85,7 @@ record DatabricksCommits(
   /** A marker that cannot be read still shows that its write was committed. */
   private JsonNode read(StoredObject marker) {
     try {
-      return Json.parse(context.storage().readMetadata(marker.uri()).orElse(new byte[0]));
+      return Json.parse(aws.storage().readMetadata(marker.uri()).orElse(new byte[0]));
     } catch (Json.Malformed e) {
       return Json.object();
     }

@@ -1,10 +1,10 @@
 package io.gluepublisher.scan;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.export.CommitLog;
+import io.gluepublisher.aws.Services;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.schema.PartitionValues;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.source.export.CommitLog;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Replays the JSON commits of a Delta table. Checkpoints are Parquet rows, which are not read. */
-record DeltaLog(CommitLog log, PublishContext context) {
+record DeltaLog(CommitLog log, Services aws) {
   private static final Pattern COMMIT = Pattern.compile("[0-9]{20}\\.json");
 
   /** The files of the table's last version. */
@@ -31,7 +31,7 @@ record DeltaLog(CommitLog log, PublishContext context) {
     }
     // Each live file, and why its rows would be wrong; empty if they would not.
     Map<String, String> live = new HashMap<>();
-    LogLines.forEach(log, commits, context, actions -> apply(actions, live));
+    LogLines.forEach(log, commits, aws, actions -> apply(actions, live));
     Set<S3Uri> files = new HashSet<>();
     live.forEach(
         (path, problem) -> {

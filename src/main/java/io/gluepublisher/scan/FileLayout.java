@@ -1,13 +1,14 @@
 package io.gluepublisher.scan;
 
+import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.export.DeclaredKey;
-import io.gluepublisher.export.ExportTable;
-import io.gluepublisher.export.WriteMode;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.source.export.DeclaredKey;
+import io.gluepublisher.source.export.ExportTable;
+import io.gluepublisher.source.export.WriteMode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,14 +1,15 @@
 package io.gluepublisher.scan;
 
-import io.gluepublisher.context.PublishContext;
+import io.gluepublisher.aws.Services;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.config.AllowedLocations;
+import io.gluepublisher.config.Settings;
 import io.gluepublisher.error.SafeText;
-import io.gluepublisher.export.ExportTable;
-import io.gluepublisher.export.FileRole;
-import io.gluepublisher.parquet.ParquetProbe;
-import io.gluepublisher.rules.Rule;
-import io.gluepublisher.storage.AllowedLocations;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.scan.parquet.ParquetProbe;
+import io.gluepublisher.schema.rules.Rule;
+import io.gluepublisher.source.export.ExportTable;
+import io.gluepublisher.source.export.FileRole;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -51,16 +52,17 @@ public record FileSelection(List<StoredObject> data, List<LeftOut> leftOut) {
    * @param others objects that discovery did not give to this table
    */
   public static FileSelection of(
-      PublishContext context,
+      Services aws,
+      Settings settings,
       ExportTable table,
       AllowedLocations allowed,
       List<StoredObject> own,
       List<StoredObject> others) {
-    return of(new CommitLogs(context, table, allowed, false), own, others);
+    return of(new CommitLogs(aws, settings, table, allowed, false), own, others);
   }
 
   static FileSelection of(CommitLogs logs, List<StoredObject> own, List<StoredObject> others) {
-    PublishContext context = logs.context();
+    Services aws = logs.aws();
     ExportTable table = logs.table();
     S3Uri location = table.location();
     List<StoredObject> all = Stream.concat(own.stream(), others.stream()).toList();
@@ -70,7 +72,7 @@ public record FileSelection(List<StoredObject> data, List<LeftOut> leftOut) {
     for (int n = 0; n < all.size(); n++) {
       StoredObject object = all.get(n);
       FileRole role = FileRole.of(location, object);
-      if (context.settings().excludesFile(location.pathTo(object.uri()))) {
+      if (logs.settings().excludesFile(location.pathTo(object.uri()))) {
         leftOut.add(new LeftOut(object, null, EXCLUDED));
       } else if (role == FileRole.NO_DATA || role == FileRole.COMMIT_LOG) {
         leftOut.add(new LeftOut(object, null, "a writer's working file"));
@@ -87,7 +89,7 @@ public record FileSelection(List<StoredObject> data, List<LeftOut> leftOut) {
     }
     Set<StoredObject> parquet =
         Set.copyOf(
-            new ParquetProbe(context.storage(), context.executor())
+            new ParquetProbe(aws.storage(), aws.executor())
                 .mayBeParquet(unknown.stream().map(LeftOut::object).toList()));
     unknown.forEach(
         file ->

@@ -1,22 +1,22 @@
 package io.gluepublisher.scan;
 
+import io.gluepublisher.aws.Services;
 import io.gluepublisher.aws.s3.S3Storage;
-import io.gluepublisher.concurrent.Heap;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.context.TableRequest;
+import io.gluepublisher.common.Heap;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.common.Upload;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.export.Export;
-import io.gluepublisher.export.TableContents;
-import io.gluepublisher.parquet.FileSchemas;
-import io.gluepublisher.parquet.Footer;
-import io.gluepublisher.parquet.FooterCodec;
-import io.gluepublisher.parquet.FooterParts;
-import io.gluepublisher.parquet.FooterReader;
-import io.gluepublisher.parquet.NotParquetException;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
-import io.gluepublisher.storage.Upload;
+import io.gluepublisher.scan.parquet.FileSchemas;
+import io.gluepublisher.scan.parquet.Footer;
+import io.gluepublisher.scan.parquet.FooterCodec;
+import io.gluepublisher.scan.parquet.FooterParts;
+import io.gluepublisher.scan.parquet.FooterReader;
+import io.gluepublisher.scan.parquet.NotParquetException;
+import io.gluepublisher.source.export.Export;
+import io.gluepublisher.source.export.TableContents;
+import io.gluepublisher.config.TableRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -55,7 +55,7 @@ public final class FooterStore {
   /** Ends the name of a forced run's progress: all that {@code force} takes from the store. */
   private static final String FORCED = "-forced.gz";
 
-  private final PublishContext context;
+  private final Services aws;
   private final TableRequest request;
   private final FileSchemas schemas;
   private final FooterReader reader;
@@ -91,11 +91,11 @@ public final class FooterStore {
   private boolean hasUnusable;
 
   /** {@code isRepublished}: the table's last export had the same manifest, so the next may too. */
-  public FooterStore(PublishContext context, TableRequest request, boolean isRepublished) {
-    this.context = context;
+  public FooterStore(Services aws, TableRequest request, boolean isRepublished) {
+    this.aws = aws;
     this.request = request;
     this.schemas = new FileSchemas(request.exclusions()::excludes);
-    this.reader = new FooterReader(context.storage(), schemas);
+    this.reader = new FooterReader(aws.storage(), schemas);
     this.codec =
         new FooterCodec(
             schemas,
@@ -113,8 +113,8 @@ public final class FooterStore {
         request.table().contents() instanceof TableContents.Found found
             ? found.candidates().size() >= MIN_FILES_KEPT
             : isRepublished;
-    Instant now = context.clock().now();
-    this.halfTime = now.plus(Duration.between(now, context.deadline().stop()).dividedBy(2));
+    Instant now = aws.clock().now();
+    this.halfTime = now.plus(Duration.between(now, aws.deadline().stop()).dividedBy(2));
   }
 
   /** For the footers that are not the export's. */
@@ -167,8 +167,8 @@ public final class FooterStore {
     stored.remove(file.uri());
     if (known.isEmpty()) {
       unsaved.add(entry);
-      if (unsaved.size() >= MAX_SEGMENT && context.clock().now().isAfter(halfTime)) {
-        saveSegment(context.storage());
+      if (unsaved.size() >= MAX_SEGMENT && aws.clock().now().isAfter(halfTime)) {
+        saveSegment(aws.storage());
       }
     }
     return footer;
@@ -186,14 +186,12 @@ public final class FooterStore {
     }
     try {
       // An overwrite's commit removes every other folder's segments too.
-      context
-          .storage()
+      aws.storage()
           .list(request.isOverwrite() ? from : from.child(scope))
           .forEach(object -> segments.add(object.uri()));
       // A segment's name has its time, and the later footer of a file is the one to keep.
       for (List<FooterCodec.Entry> entries :
-          context
-              .executor()
+          aws.executor()
               .map(segments.stream().filter(this::isWanted).sorted().toList(), this::readSegment)) {
         hasUnusable |= entries.isEmpty();
         storedEntries.addAndGet(entries.size());
@@ -208,8 +206,7 @@ public final class FooterStore {
   private List<FooterCodec.Entry> readSegment(S3Uri segment) {
     try (Heap.Reservation unused = Heap.reserve(Heap.IN_FLIGHT_BYTES / 16)) {
       Heap.requireRoom();
-      return context
-          .storage()
+      return aws.storage()
           .readMetadata(segment)
           .map(bytes -> codec.decode(bytes, segment))
           .orElse(List.of());
@@ -234,14 +231,14 @@ public final class FooterStore {
    */
   public void saveProgress() {
     if (isLoaded && !isCommitted) {
-      saveAll(context.storage().withDeadline(context.deadline().forLeaseRelease()));
+      saveAll(aws.storage().withDeadline(aws.deadline().forLeaseRelease()));
     }
   }
 
   /** Removes the progress or, for a folder that may be published again, brings it up to date. */
   public void afterCommit() {
     isCommitted = true;
-    if (!isLoaded || context.settings().dryRun()) {
+    if (!isLoaded || request.settings().dryRun()) {
       return;
     }
     boolean isMostlyOutdated = storedEntries.get() + unsaved.size() > 2 * current.size();
@@ -261,18 +258,17 @@ public final class FooterStore {
       unsaved.addAll(current.values());
     }
     if (keepsAfterCommit) {
-      saveAll(context.storage());
+      saveAll(aws.storage());
     }
     try {
-      context.storage().delete(obsolete);
+      aws.storage().delete(obsolete);
     } catch (PublishException e) {
       // The next commit removes them.
     }
   }
 
   private void saveAll(S3Storage storage) {
-    context
-        .executor()
+    aws.executor()
         .map(
             Collections.nCopies((unsaved.size() + MAX_SEGMENT - 1) / MAX_SEGMENT, storage),
             4,
@@ -282,7 +278,7 @@ public final class FooterStore {
   private boolean saveSegment(S3Storage storage) {
     List<FooterCodec.Entry> entries = new ArrayList<>();
     if (folder == null
-        || context.settings().dryRun()
+        || request.settings().dryRun()
         || unsaved.drainTo(entries, MAX_SEGMENT) == 0) {
       return false;
     }
@@ -290,7 +286,7 @@ public final class FooterStore {
         folder.child(
             scope
                 + "-"
-                + context.clock().now().toEpochMilli()
+                + aws.clock().now().toEpochMilli()
                 + "-"
                 + UUID.randomUUID().toString().substring(0, 8)
                 + (request.settings().force() && !isCommitted ? FORCED : ".gz"));

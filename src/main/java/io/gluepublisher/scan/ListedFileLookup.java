@@ -2,14 +2,14 @@ package io.gluepublisher.scan;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.gluepublisher.aws.Services;
 import io.gluepublisher.aws.s3.ObjectListing;
-import io.gluepublisher.concurrent.Batches;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.context.TableRequest;
-import io.gluepublisher.export.ExportTable;
-import io.gluepublisher.export.WriteMode;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.common.Batches;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.source.export.ExportTable;
+import io.gluepublisher.source.export.WriteMode;
+import io.gluepublisher.config.TableRequest;
 import java.util.Collections;
 import java.util.List;
 import java.util.NavigableSet;
@@ -17,13 +17,13 @@ import java.util.TreeSet;
 
 /** Looks up in S3 the files that a manifest lists and, where they matter, the files beside them. */
 final class ListedFileLookup {
-  private final PublishContext context;
+  private final Services aws;
   private final TableRequest request;
   private final ExportTable table;
   private final boolean findsStrays;
 
-  ListedFileLookup(PublishContext context, TableRequest request, boolean findsStrays) {
-    this.context = context;
+  ListedFileLookup(Services aws, TableRequest request, boolean findsStrays) {
+    this.aws = aws;
     this.request = request;
     this.table = request.table();
     this.findsStrays = findsStrays;
@@ -37,23 +37,17 @@ final class ListedFileLookup {
     if (findsStrays
         || table.mode() != WriteMode.APPEND
         || !wanted.stream().allMatch(table.location()::contains)) {
-      return context
-          .executor()
+      return aws.executor()
           .map(
               foldersToList(layout),
-              folder ->
-                  context
-                      .storage()
-                      .listing(folder)
-                      .all(within(folder, wanted), context.executor()));
+              folder -> aws.storage().listing(folder).all(within(folder, wanted), aws.executor()));
     }
-    return context
-        .executor()
+    return aws.executor()
         .map(
             wanted.stream().collect(groupingBy(S3Uri::parent)).values().stream()
                 .flatMap(files -> Batches.of(files, ObjectListing.KEYS_PER_RANGE).stream())
                 .toList(),
-            files -> context.storage().find(files.get(0).parent(), files));
+            files -> aws.storage().find(files.get(0).parent(), files));
   }
 
   private static List<S3Uri> within(S3Uri folder, List<S3Uri> sorted) {

@@ -3,11 +3,11 @@ package io.gluepublisher.scan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.gluepublisher.context.PublishContext;
+import io.gluepublisher.aws.Services;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
-import io.gluepublisher.export.CommitLog;
-import io.gluepublisher.json.Json;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.source.export.CommitLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -20,17 +20,16 @@ final class LogLines {
 
   /** Gives each file's objects in turn, so that a long log is never in memory as a whole. */
   static void forEach(
-      CommitLog log, List<S3Uri> files, PublishContext context, Consumer<List<JsonNode>> reader) {
+      CommitLog log, List<S3Uri> files, Services aws, Consumer<List<JsonNode>> reader) {
     for (int from = 0; from < files.size(); from += FILES_AT_ONCE) {
       List<S3Uri> next = files.subList(from, Math.min(files.size(), from + FILES_AT_ONCE));
-      context.executor().map(next, file -> read(log, file, context)).forEach(reader);
+      aws.executor().map(next, file -> read(log, file, aws)).forEach(reader);
     }
   }
 
-  private static List<JsonNode> read(CommitLog log, S3Uri file, PublishContext context) {
+  private static List<JsonNode> read(CommitLog log, S3Uri file, Services aws) {
     byte[] bytes =
-        context
-            .storage()
+        aws.storage()
             .readMetadata(file)
             .orElseThrow(
                 () ->

@@ -1,12 +1,12 @@
 package io.gluepublisher.scan;
 
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
-import io.gluepublisher.export.DeclaredKey;
-import io.gluepublisher.export.ExportTable;
-import io.gluepublisher.export.TableFolder;
 import io.gluepublisher.schema.PartitionValues;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.source.export.DeclaredKey;
+import io.gluepublisher.source.export.ExportTable;
+import io.gluepublisher.source.export.TableFolder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,9 +2,9 @@ package io.gluepublisher.scan;
 
 import static java.util.Comparator.comparing;
 
-import io.gluepublisher.catalog.BasicStatistics;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.table.BasicStatistics;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -24,7 +24,7 @@ public record PartitionSummary(
     List<String> values,
     S3Uri folder,
     @Nullable S3Uri location,
-    List<DataFile> files,
+    List<ExportFile> files,
     List<StrayFile> strays,
     @Nullable PublishException fault) {
   public boolean isEmpty() {

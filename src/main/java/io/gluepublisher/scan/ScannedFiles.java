@@ -1,13 +1,13 @@
 package io.gluepublisher.scan;
 
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.export.FileRole;
-import io.gluepublisher.export.MissingFileGrace;
-import io.gluepublisher.export.WriteMode;
-import io.gluepublisher.parquet.Footer;
-import io.gluepublisher.parquet.FooterTraits;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.scan.parquet.Footer;
+import io.gluepublisher.scan.parquet.FooterTraits;
+import io.gluepublisher.source.export.FileRole;
+import io.gluepublisher.source.export.MissingFileGrace;
+import io.gluepublisher.source.export.WriteMode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -24,12 +24,12 @@ import java.util.concurrent.ConcurrentSkipListMap;
 /** Collects what a scan learns of each file, from any thread, and sums it up by partition. */
 final class ScannedFiles {
 
-  private final Map<S3Uri, DataFile> files = new ConcurrentHashMap<>();
+  private final Map<S3Uri, ExportFile> files = new ConcurrentHashMap<>();
   private final Map<S3Uri, PublishException> faults = new ConcurrentHashMap<>();
   private final NavigableMap<S3Uri, StrayFile> strays = new ConcurrentSkipListMap<>();
 
   void add(StoredObject object, Footer footer) {
-    files.put(object.uri(), new DataFile(object, footer));
+    files.put(object.uri(), new ExportFile(object, footer));
   }
 
   void addFault(S3Uri file, PublishException fault) {
@@ -50,7 +50,7 @@ final class ScannedFiles {
   }
 
   boolean hasNoRows(S3Uri file) {
-    DataFile read = files.get(file);
+    ExportFile read = files.get(file);
     return read != null && read.rows() == 0;
   }
 
@@ -71,7 +71,7 @@ final class ScannedFiles {
    * its writer may have guessed its types.
    */
   private static List<TableScan.FileSchema> schemasOf(List<PartitionSummary> partitions) {
-    List<DataFile> all =
+    List<ExportFile> all =
         partitions.stream().flatMap(partition -> partition.files().stream()).toList();
     boolean hasRows = all.stream().anyMatch(file -> file.rows() > 0);
     // Files share one instance of their traits, which belongs to one schema.
@@ -89,7 +89,7 @@ final class ScannedFiles {
     List<PartitionSummary> partitions = new ArrayList<>();
     Map<String, Integer> codecs = new TreeMap<>();
     for (FileLayout.PartitionFiles group : layout.groupsOrRoot()) {
-      List<DataFile> readable =
+      List<ExportFile> readable =
           group.files().stream().map(files::get).filter(Objects::nonNull).toList();
       readable.forEach(read -> codecs.merge(read.footer().codec(), 1, Integer::sum));
       Optional<S3Uri> location = group.location(mode);

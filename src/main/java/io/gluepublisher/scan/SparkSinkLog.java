@@ -1,10 +1,10 @@
 package io.gluepublisher.scan;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.export.CommitLog;
+import io.gluepublisher.aws.Services;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.schema.PartitionValues;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.source.export.CommitLog;
 import java.math.BigInteger;
 import java.util.HashSet;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** Reads {@code _spark_metadata}, where Spark's streaming file sink lists each batch's files. */
-record SparkSinkLog(CommitLog log, PublishContext context) {
+record SparkSinkLog(CommitLog log, Services aws) {
   private static final String COMPACT = ".compact";
 
   /**
@@ -37,8 +37,7 @@ record SparkSinkLog(CommitLog log, PublishContext context) {
           "which lacks some batches, so uncommitted files cannot be told from the others");
     }
     Set<String> names = new HashSet<>();
-    LogLines.forEach(
-        log, needed, context, entries -> entries.forEach(entry -> apply(entry, names)));
+    LogLines.forEach(log, needed, aws, entries -> entries.forEach(entry -> apply(entry, names)));
     return names;
   }
 

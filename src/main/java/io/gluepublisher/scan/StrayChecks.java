@@ -2,16 +2,16 @@ package io.gluepublisher.scan;
 
 import static java.util.Comparator.comparing;
 
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.context.TableRequest;
+import io.gluepublisher.aws.Services;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
 import io.gluepublisher.error.ExportRejectedException;
-import io.gluepublisher.export.ExportVersion;
-import io.gluepublisher.parquet.Footer;
-import io.gluepublisher.parquet.FooterParts;
-import io.gluepublisher.parquet.FooterReader;
-import io.gluepublisher.parquet.NotParquetException;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.scan.parquet.Footer;
+import io.gluepublisher.scan.parquet.FooterParts;
+import io.gluepublisher.scan.parquet.FooterReader;
+import io.gluepublisher.scan.parquet.NotParquetException;
+import io.gluepublisher.source.export.ExportVersion;
+import io.gluepublisher.config.TableRequest;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds out which of the other files in a table's folders harm a format that reads whole folders.
  */
-record StrayChecks(
-    PublishContext context, TableRequest request, FooterReader footers, ScannedFiles found) {
+record StrayChecks(Services aws, TableRequest request, FooterReader footers, ScannedFiles found) {
   private static final int MAX_OLDER_FILES_CHECKED = 3;
 
   /**
@@ -41,8 +40,7 @@ record StrayChecks(
             .filter(object -> !NotParquetException.isNamedParquet(object.uri()))
             .sorted(comparing(object -> !object.uri().name().contains(".")))
             .limit(MAX_OLDER_FILES_CHECKED);
-    context
-        .executor()
+    aws.executor()
         .forEach(Stream.concat(recent, suspect).distinct().toList(), this::checkIsParquet);
   }
 
@@ -61,7 +59,7 @@ record StrayChecks(
   void dropThoseWithNoRows(FileLayout layout) {
     List<S3Uri> folders =
         locationsOf(layout).filter(folder -> !found.straysIn(folder).isEmpty()).toList();
-    context.executor().forEach(folders, this::dropThoseWithNoRows);
+    aws.executor().forEach(folders, this::dropThoseWithNoRows);
   }
 
   private void dropThoseWithNoRows(S3Uri folder) {
@@ -76,7 +74,7 @@ record StrayChecks(
             .toList();
     // One stray is enough to refuse the folder, and the largest is the likeliest to have rows.
     if (!strays.isEmpty() && dropIfNoRows(strays.get(0))) {
-      context.executor().forEach(strays.subList(1, strays.size()), this::dropIfNoRows);
+      aws.executor().forEach(strays.subList(1, strays.size()), this::dropIfNoRows);
     }
   }
 
@@ -96,7 +94,7 @@ record StrayChecks(
   }
 
   private Footer footerOf(StoredObject object) throws NotParquetException {
-    context.deadline().check();
+    aws.deadline().check();
     return footers.read(object, FooterParts.SCHEMA);
   }
 }

@@ -1,6 +1,6 @@
 package io.gluepublisher.scan;
 
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.common.StoredObject;
 
 /**
  * An object in the export's folders that is not one of its files.

@@ -1,10 +1,10 @@
 package io.gluepublisher.scan;
 
-import io.gluepublisher.catalog.BasicStatistics;
-import io.gluepublisher.export.MissingFileGrace;
-import io.gluepublisher.parquet.FooterTraits;
-import io.gluepublisher.parquet.ParquetType;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.scan.parquet.FooterTraits;
+import io.gluepublisher.scan.parquet.ParquetType;
+import io.gluepublisher.source.export.MissingFileGrace;
+import io.gluepublisher.table.BasicStatistics;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,9 @@ public record TableScan(
   }
 
   public Stream<S3Uri> files() {
-    return partitions.stream().flatMap(partition -> partition.files().stream()).map(DataFile::uri);
+    return partitions.stream()
+        .flatMap(partition -> partition.files().stream())
+        .map(ExportFile::uri);
   }
 
   public BasicStatistics statistics() {

@@ -3,32 +3,32 @@ package io.gluepublisher.scan;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.gluepublisher.aws.Services;
 import io.gluepublisher.aws.s3.ObjectListing;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
 import io.gluepublisher.config.NameToken;
 import io.gluepublisher.config.PatternProposals;
 import io.gluepublisher.config.Shard;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.context.TableRequest;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.SafeText;
-import io.gluepublisher.export.DateFolders;
-import io.gluepublisher.export.DeclaredKey;
-import io.gluepublisher.export.ExportOrder;
-import io.gluepublisher.export.ExportTable;
-import io.gluepublisher.export.ExportVersion;
-import io.gluepublisher.export.FileRole;
-import io.gluepublisher.export.MissingFileGrace;
-import io.gluepublisher.export.TableContents;
-import io.gluepublisher.export.WriteMode;
-import io.gluepublisher.parquet.Footer;
-import io.gluepublisher.parquet.FooterParts;
-import io.gluepublisher.parquet.NotParquetException;
-import io.gluepublisher.rules.Findings;
-import io.gluepublisher.rules.Rule;
+import io.gluepublisher.scan.parquet.Footer;
+import io.gluepublisher.scan.parquet.FooterParts;
+import io.gluepublisher.scan.parquet.NotParquetException;
 import io.gluepublisher.schema.PartitionValues;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.schema.rules.Findings;
+import io.gluepublisher.schema.rules.Rule;
+import io.gluepublisher.source.export.DateFolders;
+import io.gluepublisher.source.export.DeclaredKey;
+import io.gluepublisher.source.export.ExportOrder;
+import io.gluepublisher.source.export.ExportTable;
+import io.gluepublisher.source.export.ExportVersion;
+import io.gluepublisher.source.export.FileRole;
+import io.gluepublisher.source.export.MissingFileGrace;
+import io.gluepublisher.source.export.TableContents;
+import io.gluepublisher.source.export.WriteMode;
+import io.gluepublisher.config.TableRequest;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 /** Lists one table's folders and reads its files' footers. */
 public final class TableScanner {
 
-  private final PublishContext context;
+  private final Services aws;
   private final TableRequest request;
   private final ExportTable table;
   private final ScanOptions options;
@@ -62,20 +62,20 @@ public final class TableScanner {
 
   /** Prepares a scan for a table whose newest export is {@code latest}. */
   public TableScanner(
-      PublishContext context,
+      Services aws,
       TableRequest request,
       ScanOptions options,
       @Nullable ExportVersion latest,
       FooterStore footers,
       Findings findings) {
-    this.context = context;
+    this.aws = aws;
     this.request = request;
     this.table = request.table();
     this.options = options;
     this.latest = latest;
     this.findings = findings;
     this.footers = footers;
-    this.strays = new StrayChecks(context, request, footers.reader(), found);
+    this.strays = new StrayChecks(aws, request, footers.reader(), found);
   }
 
   /** Reads a shard's share of the footers into the store, each as a whole scan would read it. */
@@ -122,11 +122,11 @@ public final class TableScanner {
    * later than the last.
    */
   private List<StoredObject> readWhileListing() {
-    ObjectListing listing = begun != null ? begun : context.storage().listing(table.location());
+    ObjectListing listing = begun != null ? begun : aws.storage().listing(table.location());
     List<StoredObject> listed = listing.next(1);
     List<StoredObject> all = new ArrayList<>(listed);
     if (listing.hasMore()) {
-      listing.fetchRanges(footers.storedFiles(), context.executor());
+      listing.fetchRanges(footers.storedFiles(), aws.executor());
     }
     while (listing.hasMore()) {
       List<StoredObject> ready = listed.stream().filter(this::isLikelyData).toList();
@@ -147,7 +147,7 @@ public final class TableScanner {
             }
             return pages;
           };
-      listed = context.executor().map(List.of(read, listMeanwhile), Supplier::get).get(1);
+      listed = aws.executor().map(List.of(read, listMeanwhile), Supplier::get).get(1);
       all.addAll(listed);
     }
     return all;
@@ -173,7 +173,9 @@ public final class TableScanner {
     boolean isRoutine = latest != null && !(request.export().order() instanceof ExportOrder.ByHand);
     FileSelection selection =
         FileSelection.of(
-            new CommitLogs(context, table, request.allowed(), isRoutine), objects, others);
+            new CommitLogs(aws, request.settings(), table, request.allowed(), isRoutine),
+            objects,
+            others);
     selection.leftOut().forEach(this::leaveOut);
     List<S3Uri> own = new ArrayList<>(readParquetAmong(selection.data()));
     Set<S3Uri> outside = FileLayout.outsideKeys(table, own, found::hasNoRows);
@@ -272,7 +274,7 @@ public final class TableScanner {
             .toList();
     FileLayout layout = FileLayout.of(table, wanted);
     Map<S3Uri, StoredObject> stored = new HashMap<>();
-    new ListedFileLookup(context, request, options.findsStrays())
+    new ListedFileLookup(aws, request, options.findsStrays())
         .listingsOf(wanted, layout)
         .forEach(objects -> objects.forEach(object -> stored.put(object.uri(), object)));
     List<S3Uri> own = new ArrayList<>();
@@ -341,8 +343,7 @@ public final class TableScanner {
     footers.expect(objects.size());
 
     Shard own = share;
-    context
-        .executor()
+    aws.executor()
         .forEach(
             own == null
                 ? objects
@@ -366,7 +367,7 @@ public final class TableScanner {
 
   private void read(StoredObject object, boolean isListed) {
     try {
-      context.deadline().check();
+      aws.deadline().check();
       Footer footer =
           footers.read(object, partsByFolder.computeIfAbsent(object.uri().parent(), this::partsOf));
       found.add(object, footer);
@@ -406,6 +407,6 @@ public final class TableScanner {
   }
 
   private MissingFileGrace grace() {
-    return MissingFileGrace.of(request.export().order(), context.clock().now());
+    return MissingFileGrace.of(request.export().order(), aws.clock().now());
   }
 }

@@ -2,14 +2,14 @@ package io.gluepublisher.scan;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.PatternProposals;
-import io.gluepublisher.export.ExportTable;
-import io.gluepublisher.export.TableContents;
-import io.gluepublisher.parquet.ParquetType;
-import io.gluepublisher.rules.Findings;
-import io.gluepublisher.rules.Rule;
+import io.gluepublisher.scan.parquet.ParquetType;
 import io.gluepublisher.schema.Field;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.schema.rules.Findings;
+import io.gluepublisher.schema.rules.Rule;
+import io.gluepublisher.source.export.ExportTable;
+import io.gluepublisher.source.export.TableContents;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -62,12 +62,12 @@ public final class UnrelatedFiles {
   }
 
   private static void check(
-      Stream<DataFile> files, Rule rule, ExportTable table, Findings findings) {
+      Stream<ExportFile> files, Rule rule, ExportTable table, Findings findings) {
     Set<ParquetType.Group> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    List<DataFile> distinct =
+    List<ExportFile> distinct =
         files.filter(file -> file.rows() > 0 && seen.add(file.footer().schema())).toList();
-    for (DataFile file : distinct) {
-      DataFile first = distinct.get(0);
+    for (ExportFile file : distinct) {
+      ExportFile first = distinct.get(0);
       if (areUnrelated(first.footer().schema(), file.footer().schema())) {
         String proposal = proposal(table, first.uri());
         findings.add(rule, first.uri(), proposal);

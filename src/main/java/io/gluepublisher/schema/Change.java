@@ -29,4 +29,8 @@ public record Change(Kind kind, String subject) {
   public String text() {
     return kind.verb + " " + subject;
   }
+
+  public static Change of(String subject, Object before, Object after) {
+    return new Change(Kind.REPLACED, subject + " from " + before + " to " + after);
+  }
 }

@@ -1,7 +1,7 @@
 package io.gluepublisher.source;
 
 import io.gluepublisher.error.ErrorCode;
-import io.gluepublisher.export.WriteMode;
+import io.gluepublisher.source.export.WriteMode;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.Optional;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
-import io.gluepublisher.concurrent.Heap;
+import io.gluepublisher.common.Heap;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.ObjectContent;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StreamedArray;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.json.Json;
-import io.gluepublisher.json.StreamedArray;
-import io.gluepublisher.storage.ObjectContent;
-import io.gluepublisher.storage.S3Uri;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.gluepublisher.source;
 
-import io.gluepublisher.export.ReadResult;
-import io.gluepublisher.storage.ObjectContent;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.common.ObjectContent;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.source.export.ReadResult;
 import java.util.Optional;
 
 /** Reads one kind of manifest. */

@@ -2,14 +2,14 @@ package io.gluepublisher.source;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.ObjectContent;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.PathPattern;
-import io.gluepublisher.export.Export;
-import io.gluepublisher.export.IgnoredObject;
-import io.gluepublisher.export.ReadResult;
-import io.gluepublisher.json.Json;
 import io.gluepublisher.schema.SourceDialect;
-import io.gluepublisher.storage.ObjectContent;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.source.export.Export;
+import io.gluepublisher.source.export.IgnoredObject;
+import io.gluepublisher.source.export.ReadResult;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;

@@ -1,18 +1,17 @@
 package io.gluepublisher.source;
 
 import io.gluepublisher.aws.s3.S3Storage;
-import io.gluepublisher.concurrent.BoundedExecutor;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.ObjectContent;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.config.AllowedLocations;
 import io.gluepublisher.config.PathPattern;
 import io.gluepublisher.config.Settings;
-import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.export.MissingFileGrace;
-import io.gluepublisher.parquet.NotParquetException;
-import io.gluepublisher.parquet.ParquetProbe;
-import io.gluepublisher.storage.AllowedLocations;
-import io.gluepublisher.storage.ObjectContent;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.scan.parquet.NotParquetException;
+import io.gluepublisher.scan.parquet.ParquetProbe;
+import io.gluepublisher.source.export.MissingFileGrace;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -32,14 +31,7 @@ public record SourceContext(
   public static final int MAX_MANIFEST_MIB = 64;
   private static final int MAX_PROBES = 16;
 
-  public static SourceContext of(PublishContext context, S3Uri export, boolean isNotified) {
-    return new SourceContext(
-        context.storage(),
-        context.executor(),
-        context.allowedFor(export),
-        context.settings(),
-        isNotified);
-  }
+
 
   @Nullable PathPattern pattern() {
     return settings.pathPattern();

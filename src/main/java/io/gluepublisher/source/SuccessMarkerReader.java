@@ -1,12 +1,12 @@
 package io.gluepublisher.source;
 
+import io.gluepublisher.common.ObjectContent;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.PathPattern;
-import io.gluepublisher.export.FileRole;
-import io.gluepublisher.export.IgnoredObject;
-import io.gluepublisher.export.ReadResult;
-import io.gluepublisher.export.TableFolder;
-import io.gluepublisher.storage.ObjectContent;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.source.export.FileRole;
+import io.gluepublisher.source.export.IgnoredObject;
+import io.gluepublisher.source.export.ReadResult;
+import io.gluepublisher.source.export.TableFolder;
 import java.util.Optional;
 
 /** Spark's and Hadoop's _SUCCESS. Its own file list stops at 100, so the folder is listed. */

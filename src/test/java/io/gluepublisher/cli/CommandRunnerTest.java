@@ -3,10 +3,10 @@ package io.gluepublisher.cli;
 import static io.gluepublisher.fixtures.ExportWriter.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.gluepublisher.concurrent.BoundedExecutor;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.fixtures.ParquetFooters;
 import io.gluepublisher.fixtures.PublisherFixture;
-import io.gluepublisher.json.Json;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;

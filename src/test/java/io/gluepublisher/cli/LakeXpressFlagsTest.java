@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gluepublisher.aws.clients.ClientFactory;
 import io.gluepublisher.aws.clients.SdkClientFactory;
-import io.gluepublisher.concurrent.BoundedExecutor;
+import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.fixtures.PublisherFixture;
 import java.io.IOException;
 import java.io.PrintWriter;

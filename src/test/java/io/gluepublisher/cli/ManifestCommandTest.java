@@ -7,7 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.gluepublisher.concurrent.BoundedExecutor;
+import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.fixtures.PublisherFixture;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -5,12 +5,12 @@ import static io.gluepublisher.fixtures.LooseJson.fields;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.gluepublisher.concurrent.BoundedExecutor;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.PublisherFixture;
 import io.gluepublisher.fixtures.SdkExceptions;
-import io.gluepublisher.json.Json;
-import io.gluepublisher.state.StateCodec;
+import io.gluepublisher.table.state.StateCodec;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
@@ -211,7 +211,7 @@ class TableCommandsTest {
     }
 
     assertThat(run("rollback port_20260103.ships").out)
-        .contains("was marked as rolled back")
+        .contains("was rolled back", "rows: 1 -> 0")
         .doesNotContain("now shows");
     assertThat(run("status --max_age 7d --json").problems())
         .containsExactly(

@@ -12,7 +12,7 @@ import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion.VersionFlag;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.format.TableFormats;
-import io.gluepublisher.rules.Engine;
+import io.gluepublisher.schema.rules.Engine;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.gluepublisher.json.Json;
+import io.gluepublisher.common.Json;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

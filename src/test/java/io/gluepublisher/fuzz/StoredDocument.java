@@ -4,11 +4,11 @@ import static io.gluepublisher.fuzz.FuzzTarget.codedOrDone;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.fixtures.DuckParquet;
 import io.gluepublisher.fixtures.PublisherFixture;
-import io.gluepublisher.json.Json;
-import io.gluepublisher.state.HistoryEntry;
-import io.gluepublisher.state.StateCodec;
+import io.gluepublisher.table.state.HistoryEntry;
+import io.gluepublisher.table.state.StateCodec;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.gluepublisher.json.Json;
+import io.gluepublisher.common.Json;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;

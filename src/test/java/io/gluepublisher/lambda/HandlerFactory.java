@@ -1,8 +1,8 @@
 package io.gluepublisher.lambda;
 
 import io.gluepublisher.aws.clients.ClientFactory;
-import io.gluepublisher.concurrent.BoundedExecutor;
-import io.gluepublisher.concurrent.TimeSource;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.TimeSource;
 import java.io.PrintStream;
 import java.util.Map;
 

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.fixtures.PublisherFixture;
-import io.gluepublisher.json.Json;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

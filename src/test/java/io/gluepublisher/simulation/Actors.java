@@ -1,7 +1,7 @@
 package io.gluepublisher.simulation;
 
-import io.gluepublisher.concurrent.BoundedExecutor;
-import io.gluepublisher.concurrent.TimeSource;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.TimeSource;
 import java.time.Duration;
 
 /** Runs the functions and operators of one history on a fake clock. */

@@ -1,6 +1,6 @@
 package io.gluepublisher.simulation;
 
-import io.gluepublisher.concurrent.BoundedExecutor;
+import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.fixtures.FakeTimeSource;
 import java.time.Duration;
 import java.time.Instant;

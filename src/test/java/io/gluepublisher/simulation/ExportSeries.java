@@ -2,9 +2,9 @@ package io.gluepublisher.simulation;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.fixtures.ParquetFooters;
 import io.gluepublisher.fixtures.PublisherFixture;
-import io.gluepublisher.json.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

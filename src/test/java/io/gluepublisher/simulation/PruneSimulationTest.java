@@ -3,11 +3,11 @@ package io.gluepublisher.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.gluepublisher.concurrent.Deadline;
-import io.gluepublisher.concurrent.TimeSource;
+import io.gluepublisher.common.Deadline;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.TimeSource;
 import io.gluepublisher.config.SettingValues;
 import io.gluepublisher.config.Settings;
-import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.fixtures.CallLog;
@@ -15,12 +15,12 @@ import io.gluepublisher.fixtures.LambdaContext;
 import io.gluepublisher.fixtures.PublisherFixture;
 import io.gluepublisher.fixtures.SdkExceptions;
 import io.gluepublisher.format.TableFormats;
-import io.gluepublisher.json.Json;
 import io.gluepublisher.lambda.HandlerFactory;
 import io.gluepublisher.lambda.PublishHandler;
-import io.gluepublisher.operate.Prune;
-import io.gluepublisher.operate.PruneReport;
-import io.gluepublisher.operate.TableGlob;
+import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.operation.TableGlob;
+import io.gluepublisher.operation.prune.Prune;
+import io.gluepublisher.operation.prune.PruneReport;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -137,8 +137,7 @@ class PruneSimulationTest {
   private PruneReport prune(TimeSource clock) {
     Settings settings =
         new Settings(SettingValues.fromEnvironment(lake.environment), TableFormats.names());
-    PublishContext context =
-        new PublishContext(lake, time.executor(), settings, Deadline.none(clock));
+    RunContext context = new RunContext(lake, time.executor(), settings, Deadline.none(clock));
     PruneReport report = Prune.byHand(context.withDefaults(), TableGlob.ALL, false);
     assertThat(report.errors()).noneMatch(fault -> fault.code() == ErrorCode.INTERNAL_ERROR);
     return report;

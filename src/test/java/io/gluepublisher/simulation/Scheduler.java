@@ -3,7 +3,7 @@ package io.gluepublisher.simulation;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
-import io.gluepublisher.concurrent.BoundedExecutor;
+import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.fixtures.FakeTimeSource;
 import java.time.Duration;
 import java.time.Instant;

@@ -3,24 +3,25 @@ package io.gluepublisher.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.gluepublisher.catalog.TableName;
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.SettingValues;
 import io.gluepublisher.config.Settings;
-import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.RetryLaterException;
 import io.gluepublisher.fixtures.LambdaContext;
 import io.gluepublisher.fixtures.PublisherFixture;
+import io.gluepublisher.format.FolderListings;
 import io.gluepublisher.format.TableFormats;
-import io.gluepublisher.json.Json;
 import io.gluepublisher.lambda.HandlerFactory;
 import io.gluepublisher.lambda.PublishHandler;
-import io.gluepublisher.operate.TableRollback;
+import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.operation.rollback.RollbackOperation;
 import io.gluepublisher.report.Outcome;
-import io.gluepublisher.state.HistoryEntry;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.state.HistoryEntry;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -167,11 +168,12 @@ final class Simulation {
     Settings settings =
         new Settings(SettingValues.fromEnvironment(lake.environment), TableFormats.names());
     try {
-      TableRollback rollback =
-          new TableRollback(
-              new PublishContext(lake, time.executor(), settings, Deadline.none(time)),
-              new TableName("sales", "orders"));
-      if (rollback.run(S3Uri.parse(uri).orElseThrow()).outcome() != Outcome.SKIPPED) {
+      RunContext context = new RunContext(lake, time.executor(), settings, Deadline.none(time));
+      TableName name = new TableName("sales", "orders");
+      RollbackOperation rollback =
+          new RollbackOperation(
+              context, name, S3Uri.parse(uri).orElseThrow(), new FolderListings());
+      if (context.transaction(name).run(rollback, false).outcome() != Outcome.SKIPPED) {
         rolledBack.add(uri);
       }
       return true;

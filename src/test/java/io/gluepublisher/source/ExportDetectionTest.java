@@ -5,9 +5,9 @@ import static io.gluepublisher.fixtures.ErrorAssertions.assertRetryLater;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.PublisherFixture;
-import io.gluepublisher.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

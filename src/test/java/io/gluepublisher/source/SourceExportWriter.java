@@ -5,8 +5,8 @@ import static io.gluepublisher.fixtures.LooseJson.fields;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.fixtures.PublisherFixture;
-import io.gluepublisher.storage.S3Uri;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;

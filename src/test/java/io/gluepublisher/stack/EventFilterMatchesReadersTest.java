@@ -2,8 +2,8 @@ package io.gluepublisher.stack;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.source.ManifestReaders;
-import io.gluepublisher.storage.S3Uri;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

@@ -20,7 +20,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Every AWS call in the source names its IAM action in a string literal. */
 class IamRoleTest {
   private static final Pattern ACTION = Pattern.compile("\"([a-z0-9-]+:[A-Z][A-Za-z]+)\"");
-  private static final List<String> DROPS = List.of("glue:DeleteTable", "glue:DeleteDatabase");
+  private static final List<String> DROPS =
+      List.of("glue:DeleteTable", "glue:DeleteDatabase", "glue:GetUserDefinedFunctions");
   private static final String KEY = "arn:aws:kms:us-east-1:123456789012:key/";
   private static final String ROLE = "arn:aws:iam::210987654321:role/";
   private static final String BUS = "arn:aws:events:us-east-1:123456789012:event-bus/lake";

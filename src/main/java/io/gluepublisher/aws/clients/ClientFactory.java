@@ -1,11 +1,11 @@
 package io.gluepublisher.aws.clients;
 
-import io.gluepublisher.aws.events.EventBus;
+import io.gluepublisher.aws.EventBus;
 import io.gluepublisher.aws.glue.GlueCatalog;
 import io.gluepublisher.aws.s3.S3Storage;
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.Settings;
-import io.gluepublisher.storage.S3Uri;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the clients for an invocation's settings. Tests supply fakes through it. */

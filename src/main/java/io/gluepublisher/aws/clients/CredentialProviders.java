@@ -5,7 +5,7 @@ import io.gluepublisher.aws.ConcurrencyLimiter;
 import io.gluepublisher.aws.HttpClients;
 import io.gluepublisher.aws.RetryableErrors;
 import io.gluepublisher.aws.ServiceCaller;
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import java.util.HashMap;

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.Setting;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.json.Json;
 import io.gluepublisher.schema.Field;
-import io.gluepublisher.storage.S3Uri;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -2,7 +2,7 @@ package io.gluepublisher.aws.clients;
 
 import io.gluepublisher.aws.s3.DirectRangeReader;
 import io.gluepublisher.aws.s3.S3Storage;
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;

@@ -2,12 +2,12 @@ package io.gluepublisher.aws.clients;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.gluepublisher.aws.EventBus;
 import io.gluepublisher.aws.HttpClients;
 import io.gluepublisher.aws.IncompleteReplyException;
 import io.gluepublisher.aws.ServiceCaller;
-import io.gluepublisher.aws.events.EventBus;
 import io.gluepublisher.aws.glue.GlueCatalog;
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
 import io.gluepublisher.config.AuthSettings;
 import io.gluepublisher.config.Settings;
 import io.gluepublisher.error.ErrorCode;

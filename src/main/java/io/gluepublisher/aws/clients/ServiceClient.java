@@ -2,7 +2,7 @@ package io.gluepublisher.aws.clients;
 
 import io.gluepublisher.aws.ConcurrencyLimiter;
 import io.gluepublisher.aws.ServiceCaller;
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
 import io.gluepublisher.error.ErrorCode;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;

@@ -6,12 +6,15 @@ import io.gluepublisher.aws.Backoff;
 import io.gluepublisher.aws.ConcurrencyLimiter;
 import io.gluepublisher.aws.ServiceCaller;
 import io.gluepublisher.aws.ServiceCaller.Permit;
-import io.gluepublisher.catalog.TableName;
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
 import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.table.TableName;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.glue.GlueClient;
 import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
@@ -101,5 +104,14 @@ public final class GlueCatalog {
             .withRequestId(e.requestId());
       }
     };
+  }
+
+  /** Reads each page when it is needed. */
+  static <P> Stream<P> pages(
+      Function<@Nullable String, P> read, Function<P, @Nullable String> nextToken) {
+    return Stream.iterate(
+        read.apply(null),
+        Objects::nonNull,
+        page -> isLastPage(nextToken.apply(page)) ? null : read.apply(nextToken.apply(page)));
   }
 }

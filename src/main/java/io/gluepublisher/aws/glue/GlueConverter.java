@@ -2,14 +2,14 @@ package io.gluepublisher.aws.glue;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.gluepublisher.catalog.CatalogColumn;
-import io.gluepublisher.catalog.CatalogPartition;
-import io.gluepublisher.catalog.CatalogStorage;
-import io.gluepublisher.catalog.CatalogTable;
-import io.gluepublisher.catalog.StorageFormat;
-import io.gluepublisher.catalog.TableDefinition;
-import io.gluepublisher.catalog.UnmanagedFields;
 import io.gluepublisher.schema.Field;
+import io.gluepublisher.table.CatalogColumn;
+import io.gluepublisher.table.CatalogPartition;
+import io.gluepublisher.table.CatalogStorage;
+import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.StorageFormat;
+import io.gluepublisher.table.TableDefinition;
+import io.gluepublisher.table.UnmanagedFields;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

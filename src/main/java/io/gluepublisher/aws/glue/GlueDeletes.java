@@ -3,9 +3,9 @@ package io.gluepublisher.aws.glue;
 import static io.gluepublisher.aws.glue.GlueCatalog.unless;
 
 import io.gluepublisher.aws.ServiceCaller.Permit;
-import io.gluepublisher.catalog.TableName;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
+import io.gluepublisher.table.TableName;
 import software.amazon.awssdk.services.glue.GlueClient;
 import software.amazon.awssdk.services.glue.model.DeleteDatabaseRequest;
 import software.amazon.awssdk.services.glue.model.DeleteTableRequest;

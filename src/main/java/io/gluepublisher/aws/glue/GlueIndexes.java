@@ -3,9 +3,8 @@ package io.gluepublisher.aws.glue;
 import static io.gluepublisher.aws.glue.GlueCatalog.unless;
 
 import io.gluepublisher.aws.ServiceCaller.Permit;
-import io.gluepublisher.catalog.CatalogIndex;
-import io.gluepublisher.catalog.TableName;
-import java.util.ArrayList;
+import io.gluepublisher.table.CatalogIndex;
+import io.gluepublisher.table.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.glue.GlueClient;
@@ -95,21 +94,20 @@ public record GlueIndexes(GlueCatalog glue, TableName table) {
   }
 
   private List<PartitionIndexDescriptor> descriptors() {
-    List<PartitionIndexDescriptor> all = new ArrayList<>();
-    String token = null;
-    do {
-      GetPartitionIndexesRequest request =
-          GetPartitionIndexesRequest.builder()
-              .databaseName(table.database())
-              .tableName(table.table())
-              .nextToken(token)
-              .build();
-      GetPartitionIndexesResponse page =
-          glue.call("glue:GetPartitionIndexes", table, request, GlueClient::getPartitionIndexes);
-      all.addAll(page.partitionIndexDescriptorList());
-      token = page.nextToken();
-    } while (!GlueCatalog.isLastPage(token));
-    return all;
+    GetPartitionIndexesRequest.Builder request =
+        GetPartitionIndexesRequest.builder()
+            .databaseName(table.database())
+            .tableName(table.table());
+    return GlueCatalog.pages(
+            token ->
+                glue.call(
+                    "glue:GetPartitionIndexes",
+                    table,
+                    request.nextToken(token).build(),
+                    GlueClient::getPartitionIndexes),
+            GetPartitionIndexesResponse::nextToken)
+        .flatMap(page -> page.partitionIndexDescriptorList().stream())
+        .toList();
   }
 
   static PartitionIndex input(CatalogIndex index) {

@@ -2,16 +2,16 @@ package io.gluepublisher.aws.glue;
 
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
-import io.gluepublisher.catalog.CatalogTable;
-import io.gluepublisher.catalog.TableName;
+import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.TableName;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.glue.GlueClient;
 import software.amazon.awssdk.services.glue.model.Database;
 import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
@@ -19,7 +19,8 @@ import software.amazon.awssdk.services.glue.model.GetDatabasesRequest;
 import software.amazon.awssdk.services.glue.model.GetDatabasesResponse;
 import software.amazon.awssdk.services.glue.model.GetTablesRequest;
 import software.amazon.awssdk.services.glue.model.GetTablesResponse;
-import software.amazon.awssdk.services.glue.model.Table;
+import software.amazon.awssdk.services.glue.model.GetUserDefinedFunctionsRequest;
+import software.amazon.awssdk.services.glue.model.GetUserDefinedFunctionsResponse;
 
 /**
  * Lists databases and tables to the last page. Glue leaves out those that the caller may not see.
@@ -42,17 +43,16 @@ public record GlueListing(GlueCatalog glue) {
   }
 
   private List<Database> allDatabases() {
-    List<Database> all = new ArrayList<>();
-    String token = null;
-    do {
-      GetDatabasesRequest request =
-          GetDatabasesRequest.builder().maxResults(PAGE).nextToken(token).build();
-      GetDatabasesResponse page =
-          glue.call("glue:GetDatabases", "the catalog", request, GlueClient::getDatabases);
-      all.addAll(page.databaseList());
-      token = page.nextToken();
-    } while (!GlueCatalog.isLastPage(token));
-    return all;
+    return GlueCatalog.pages(
+            token ->
+                glue.call(
+                    "glue:GetDatabases",
+                    "the catalog",
+                    GetDatabasesRequest.builder().maxResults(PAGE).nextToken(token).build(),
+                    GlueClient::getDatabases),
+            GetDatabasesResponse::nextToken)
+        .flatMap(page -> page.databaseList().stream())
+        .toList();
   }
 
   /**
@@ -61,29 +61,55 @@ public record GlueListing(GlueCatalog glue) {
    */
   public Map<TableName, CatalogTable> tables(String database, Predicate<TableName> isWanted) {
     Map<TableName, CatalogTable> tables = new LinkedHashMap<>();
-    String token = null;
-    do {
-      // Glue may filter after paging, so an Expression would save no call.
-      GetTablesRequest request =
-          GetTablesRequest.builder()
-              .databaseName(database)
-              .maxResults(PAGE)
-              .nextToken(token)
-              .build();
-      Optional<GetTablesResponse> page =
-          glue.call(
-              "glue:GetTables",
-              database,
-              request,
-              GlueCatalog.unless(GlueClient::getTables, EntityNotFoundException.class));
-      for (Table table : page.map(GetTablesResponse::tableList).orElse(List.of())) {
-        TableName name = new TableName(database, table.name());
-        if (isWanted.test(name)) {
-          tables.put(name, GlueConverter.table(table));
-        }
-      }
-      token = page.map(GetTablesResponse::nextToken).orElse(null);
-    } while (!GlueCatalog.isLastPage(token));
+    GlueCatalog.pages(token -> tablesPage(database, token), GetTablesResponse::nextToken)
+        .flatMap(page -> page.tableList().stream())
+        .forEach(
+            table -> {
+              TableName name = new TableName(database, table.name());
+              if (isWanted.test(name)) {
+                tables.put(name, GlueConverter.table(table));
+              }
+            });
     return tables;
+  }
+
+  /** Glue may filter after paging, so an Expression would save no call. */
+  private GetTablesResponse tablesPage(String database, @Nullable String token) {
+    GetTablesRequest request =
+        GetTablesRequest.builder().databaseName(database).maxResults(PAGE).nextToken(token).build();
+    return glue.call(
+            "glue:GetTables",
+            database,
+            request,
+            GlueCatalog.unless(GlueClient::getTables, EntityNotFoundException.class))
+        .orElse(GetTablesResponse.builder().build());
+  }
+
+  /** For each database, what tells it from one of its name in another catalog. */
+  public Map<String, String> databaseIdentities() {
+    return allDatabases().stream()
+        .collect(
+            toMap(
+                Database::name,
+                database -> database.catalogId() + " " + database.createTime(),
+                (one, other) -> one));
+  }
+
+  public boolean hasFunctions(String database) {
+    return GlueCatalog.pages(
+            token ->
+                glue.call(
+                        "glue:GetUserDefinedFunctions",
+                        database,
+                        GetUserDefinedFunctionsRequest.builder()
+                            .databaseName(database)
+                            .pattern(".*")
+                            .nextToken(token)
+                            .build(),
+                        GlueCatalog.unless(
+                            GlueClient::getUserDefinedFunctions, EntityNotFoundException.class))
+                    .orElse(GetUserDefinedFunctionsResponse.builder().build()),
+            GetUserDefinedFunctionsResponse::nextToken)
+        .anyMatch(page -> !page.userDefinedFunctions().isEmpty());
   }
 }

@@ -2,10 +2,10 @@ package io.gluepublisher.aws.glue;
 
 import static io.gluepublisher.aws.glue.GlueCatalog.unless;
 
-import io.gluepublisher.catalog.CatalogTable;
-import io.gluepublisher.catalog.TableDefinition;
-import io.gluepublisher.catalog.TableName;
 import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.TableDefinition;
+import io.gluepublisher.table.TableName;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import software.amazon.awssdk.services.glue.GlueClient;

@@ -1,7 +1,7 @@
 package io.gluepublisher.aws.glue;
 
-import io.gluepublisher.catalog.CatalogColumn;
-import io.gluepublisher.concurrent.Heap;
+import io.gluepublisher.common.Heap;
+import io.gluepublisher.table.CatalogColumn;
 import java.util.List;
 
 /**

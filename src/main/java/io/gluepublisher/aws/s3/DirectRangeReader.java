@@ -1,7 +1,7 @@
 package io.gluepublisher.aws.s3;
 
 import io.gluepublisher.aws.AwsErrors;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.common.StoredObject;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;

@@ -5,10 +5,10 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import io.gluepublisher.aws.IncompleteReplyException;
-import io.gluepublisher.concurrent.BoundedExecutor;
-import io.gluepublisher.concurrent.Heap;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.Heap;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;

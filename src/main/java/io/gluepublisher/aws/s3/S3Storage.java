@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.gluepublisher.aws.IncompleteReplyException;
 import io.gluepublisher.aws.ServiceCaller;
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
+import io.gluepublisher.common.ObjectContent;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.common.Upload;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.UnexpectedErrors;
-import io.gluepublisher.storage.ObjectContent;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
-import io.gluepublisher.storage.Upload;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;

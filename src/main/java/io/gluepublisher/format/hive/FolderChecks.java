@@ -2,17 +2,17 @@ package io.gluepublisher.format.hive;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
 import io.gluepublisher.config.PatternProposals;
-import io.gluepublisher.context.TableRequest;
-import io.gluepublisher.export.ExportTable;
-import io.gluepublisher.export.TableContents;
-import io.gluepublisher.rules.Findings;
-import io.gluepublisher.rules.Rule;
-import io.gluepublisher.scan.DataFile;
+import io.gluepublisher.scan.ExportFile;
 import io.gluepublisher.scan.PartitionSummary;
 import io.gluepublisher.scan.StrayFile;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.schema.rules.Findings;
+import io.gluepublisher.schema.rules.Rule;
+import io.gluepublisher.source.export.ExportTable;
+import io.gluepublisher.source.export.TableContents;
+import io.gluepublisher.config.TableRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -55,7 +55,7 @@ record FolderChecks(TableRequest request, Findings findings) {
       }
     }
     Stream.concat(
-            partition.files().stream().map(DataFile::uri),
+            partition.files().stream().map(ExportFile::uri),
             partition.strays().stream().map(stray -> stray.object().uri()))
         .filter(file -> !file.parent().equals(folder))
         .findFirst()

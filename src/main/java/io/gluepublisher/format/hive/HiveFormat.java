@@ -1,23 +1,20 @@
 package io.gluepublisher.format.hive;
 
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.context.TableRequest;
-import io.gluepublisher.export.FormatName;
-import io.gluepublisher.format.GluePartitionedTable;
-import io.gluepublisher.format.LocationStrategy;
-import io.gluepublisher.format.OpenTable;
-import io.gluepublisher.format.StoredGlueTable;
-import io.gluepublisher.format.StoredTable;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.format.FormatContext;
+import io.gluepublisher.format.FormatTable;
+import io.gluepublisher.format.GlueTable;
 import io.gluepublisher.format.TableFormat;
-import io.gluepublisher.plan.CurrentTable;
-import io.gluepublisher.rules.Cure;
-import io.gluepublisher.rules.Findings;
-import io.gluepublisher.rules.ReadPath;
 import io.gluepublisher.scan.PartitionSummary;
 import io.gluepublisher.scan.ScanOptions;
 import io.gluepublisher.scan.TableScan;
-import io.gluepublisher.state.PublishedTable;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.schema.rules.Cure;
+import io.gluepublisher.schema.rules.Findings;
+import io.gluepublisher.schema.rules.ReadPath;
+import io.gluepublisher.source.export.FormatName;
+import io.gluepublisher.table.StorageFormat;
+import io.gluepublisher.table.plan.CurrentTable;
+import io.gluepublisher.config.TableRequest;
 import java.util.Set;
 
 /** A Hive table points at the export's own folders, and shows every file in them. */
@@ -43,10 +40,13 @@ public final class HiveFormat implements TableFormat {
   }
 
   @Override
-  public OpenTable open(
-      PublishContext context, TableRequest request, CurrentTable current, Findings findings) {
-    LocationStrategy folders = new FolderLocations(context.storage(), request, current, findings);
-    return new GluePartitionedTable(context, request, current, name(), folders, findings);
+  public StorageFormat storageFormat() {
+    return StorageFormat.PARQUET;
+  }
+
+  @Override
+  public FormatTable open(FormatContext context, CurrentTable current) {
+    return new GlueTable(context, current, this, new HiveFolders(context));
   }
 
   /** Whether a new table would show exactly the export's files. */
@@ -66,10 +66,5 @@ public final class HiveFormat implements TableFormat {
         && !findings
             .judge(request.settings().rules(), ReadPath.HIVE, Set.of(Cure.values()))
             .refuses();
-  }
-
-  @Override
-  public StoredTable stored(PublishContext context, PublishedTable table) {
-    return new StoredGlueTable(context, table, new StoredFolders(context, table));
   }
 }

@@ -3,22 +3,16 @@ package io.gluepublisher.format.iceberg;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import io.gluepublisher.concurrent.BoundedExecutor;
+import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.config.ColumnExclusions;
 import io.gluepublisher.schema.Field;
-import io.gluepublisher.state.StateCodec;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.gluepublisher.table.state.StateCodec;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.RewriteManifests;
 import org.apache.iceberg.Schema;
@@ -117,25 +111,17 @@ record ColumnPurge(
     TableMetadata metadata = table.current();
     Set<Integer> kept = new HashSet<>(TypeUtil.indexById(metadata.schema().asStruct()).keySet());
     kept.removeAll(excluded);
-    ManifestWriter<DataFile> writer =
-        ManifestFiles.write(
-            metadata.formatVersion(),
-            metadata.spec(manifest.partitionSpecId()),
-            table.io().newOutputFile(table.metadataFileLocation(UUID.randomUUID() + "-m0.avro")),
-            null);
-    try (writer) {
-      new SnapshotReader(metadata, table.io(), executor)
-          .forEachWithMetrics(
-              manifest,
-              file ->
-                  writer.existing(
-                      file.copyWithStats(kept),
-                      manifest.snapshotId(),
-                      file.dataSequenceNumber(),
-                      file.fileSequenceNumber()));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return writer.toManifestFile();
+    SnapshotReader reader = new SnapshotReader(metadata, table.io(), executor);
+    return table.writeManifest(
+        manifest.partitionSpecId(),
+        writer ->
+            reader.forEachWithMetrics(
+                manifest,
+                file ->
+                    writer.existing(
+                        file.copyWithStats(kept),
+                        manifest.snapshotId(),
+                        file.dataSequenceNumber(),
+                        file.fileSequenceNumber())));
   }
 }

@@ -1,13 +1,13 @@
 package io.gluepublisher.format.iceberg;
 
-import io.gluepublisher.catalog.CatalogColumn;
-import io.gluepublisher.catalog.TableDefinition;
-import io.gluepublisher.plan.CurrentTable;
 import io.gluepublisher.schema.Field;
 import io.gluepublisher.schema.HiveTypes;
 import io.gluepublisher.schema.SchemaMerger;
 import io.gluepublisher.schema.Type;
 import io.gluepublisher.schema.Type.Primitive;
+import io.gluepublisher.table.CatalogColumn;
+import io.gluepublisher.table.TableDefinition;
+import io.gluepublisher.table.plan.CurrentTable;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,7 +49,7 @@ final class CurrentSchema {
     Map<String, CatalogColumn> listed = new HashMap<>();
     table.storage().columns().forEach(column -> listed.put(column.name(), column));
     return CatalogColumn.of(struct(schema.asStruct())).stream()
-        .map(column -> listed.getOrDefault(column.name(), column))
+        .map(column -> withAnnotations(column, listed.getOrDefault(column.name(), column)))
         .toList();
   }
 
@@ -77,5 +77,14 @@ final class CurrentSchema {
       case TIMESTAMP -> Primitive.TIMESTAMP;
       default -> HiveTypes.parse(type.toString());
     };
+  }
+
+  private static CatalogColumn withAnnotations(CatalogColumn stored, CatalogColumn listed) {
+    boolean hasSameType =
+        SchemaMerger.withoutNarrowIntegers(HiveTypes.parse(listed.type()))
+            .equals(HiveTypes.parse(stored.type()));
+    return hasSameType
+        ? listed
+        : new CatalogColumn(listed.name(), stored.type(), listed.comment(), listed.parameters());
   }
 }

@@ -4,21 +4,19 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
-import io.gluepublisher.catalog.CatalogTable;
+import io.gluepublisher.common.StoredObject;
 import io.gluepublisher.error.ErrorCode;
-import io.gluepublisher.export.ExportVersion;
-import io.gluepublisher.export.WriteMode;
-import io.gluepublisher.plan.ExportPartition;
-import io.gluepublisher.plan.PartitionChange;
-import io.gluepublisher.plan.TablePlan;
 import io.gluepublisher.report.PartitionCounts;
-import io.gluepublisher.rules.Findings;
-import io.gluepublisher.rules.Rule;
 import io.gluepublisher.schema.PartitionValues;
-import io.gluepublisher.state.FileLedger;
-import io.gluepublisher.state.PartitionWatermarks;
-import io.gluepublisher.state.PublishedTable;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.schema.rules.Findings;
+import io.gluepublisher.schema.rules.Rule;
+import io.gluepublisher.source.export.ExportVersion;
+import io.gluepublisher.source.export.WriteMode;
+import io.gluepublisher.table.plan.ExportPartition;
+import io.gluepublisher.table.plan.ExportPlan;
+import io.gluepublisher.table.plan.OrderedPartition;
+import io.gluepublisher.table.state.FileLedger;
+import io.gluepublisher.table.state.PartitionWatermarks;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DataFileChanges {
 
-  private final TablePlan plan;
+  private final ExportPlan plan;
   private final WriteMode mode;
   private final SnapshotReader snapshot;
   private final DataFileConverter converter;
@@ -50,9 +48,9 @@ final class DataFileChanges {
   private final List<IcebergLedger.Partition> ledgerChanges = new ArrayList<>();
 
   /** The export's files whose paths the table has already. */
-  private final Map<String, ExportedFile> listedAgain = new LinkedHashMap<>();
+  private final Map<String, ManifestEntry> listedAgain = new LinkedHashMap<>();
 
-  private final List<ExportedFile> added = new ArrayList<>();
+  private final List<ManifestEntry> added = new ArrayList<>();
   private final List<DataFile> removed = new ArrayList<>();
   private long replacedRows;
   private long replacingRows;
@@ -64,7 +62,7 @@ final class DataFileChanges {
   private final Set<List<@Nullable Object>> changed = new HashSet<>();
   private int removedPartitions;
 
-  private DataFileChanges(TablePlan plan, SnapshotReader snapshot, Findings findings) {
+  private DataFileChanges(ExportPlan plan, SnapshotReader snapshot, Findings findings) {
     this.plan = plan;
     this.mode = plan.request().mode();
     this.snapshot = snapshot;
@@ -72,12 +70,7 @@ final class DataFileChanges {
         new DataFileConverter(
             snapshot.table().schema(), snapshot.table().spec(), plan.export().keys().names());
     this.findings = findings;
-    CatalogTable table = plan.current().table();
-    this.publishedBy =
-        table == null
-            ? null
-            : new PublishedTable(plan.request().name(), table, plan.current().state())
-                .filesStoredBy();
+    this.publishedBy = plan.current().filesStoredBy();
     this.times = new FileTimes(snapshot.table(), publishedBy);
   }
 
@@ -85,7 +78,7 @@ final class DataFileChanges {
    * {@code needsLedger}: the export is late or a replay, so the ledger decides which files stay.
    */
   static DataFileChanges of(
-      TablePlan plan,
+      ExportPlan plan,
       SnapshotReader snapshot,
       LedgerSegments ledger,
       FileIndex index,
@@ -96,7 +89,7 @@ final class DataFileChanges {
     boolean hasOnlyNewPaths =
         changes.mode != WriteMode.OVERWRITE
             && (LastPath.isBeforeAllOf(plan, snapshot)
-                || index.lacksAllOf(plan.export().scan(), plan.current().history()));
+                || index.lacksAllOf(plan.export().scan(), plan.current().order()));
     List<DataFile> live =
         snapshot.liveFiles(
             plan,
@@ -176,7 +169,7 @@ final class DataFileChanges {
         .requireOneReading(
             plan.request(), values -> unvisited.containsKey(converter.partitionOf(values)));
     requireNoEmptyAsNull(unvisited);
-    for (PartitionChange change : plan.partitions()) {
+    for (OrderedPartition change : plan.partitions()) {
       if (change.removesPartition()) {
         ledgerChanges.add(IcebergLedger.Partition.removing(change.canonicalValues()));
         continue;
@@ -218,12 +211,12 @@ final class DataFileChanges {
         .toList();
   }
 
-  private void apply(PartitionChange change, List<DataFile> live) {
+  private void apply(OrderedPartition change, List<DataFile> live) {
     List<String> values = change.canonicalValues();
     ExportPartition exported = change.exported();
     FileLedger surviving =
         change.ordering().surviving(() -> known.getOrDefault(values, FileLedger.EMPTY));
-    List<ExportedFile> own =
+    List<ManifestEntry> own =
         exported == null
             ? List.of()
             : converter.entriesOf(exported.summary().files(), converter.partitionOf(values));
@@ -241,7 +234,7 @@ final class DataFileChanges {
         && live.stream().anyMatch(snapshot::isWrittenByEngine)) {
       requireNotCompacted(exported, surviving);
     }
-    for (ExportedFile file : own) {
+    for (ManifestEntry file : own) {
       boolean isKnown = surviving.files().containsKey(file.location());
       listsFilesAgain |= isKnown;
       if (liveByPath.containsKey(file.location())) {
@@ -263,7 +256,7 @@ final class DataFileChanges {
     ledgerChanges.add(ledgerEntry(change, surviving));
   }
 
-  private IcebergLedger.Partition ledgerEntry(PartitionChange change, FileLedger surviving) {
+  private IcebergLedger.Partition ledgerEntry(OrderedPartition change, FileLedger surviving) {
     PartitionWatermarks after = change.ordering().watermarks();
     ExportPartition exported = change.exported();
     FileLedger own =
@@ -299,14 +292,14 @@ final class DataFileChanges {
         snapshot.table().currentSnapshot(),
         older,
         entry -> {
-          ExportedFile file = requireNonNull(listedAgain.get(entry.location()));
+          ManifestEntry file = requireNonNull(listedAgain.get(entry.location()));
           if (!converter.isSameEntry(entry, file) || times.isStoredAgain(entry, file.object())) {
             differing.add(file.location());
           }
         });
     long rowsDeletedUpTo = older.isEmpty() ? -1 : snapshot.rowsDeletedUpTo();
     for (DataFile entry : older) {
-      ExportedFile file = requireNonNull(listedAgain.get(entry.location()));
+      ManifestEntry file = requireNonNull(listedAgain.get(entry.location()));
       // A file that is listed again gets back the rows that an engine deleted from it.
       if (differing.contains(file.location())
           || (mode.replaces()
@@ -320,7 +313,7 @@ final class DataFileChanges {
 
   /** The ledger omits the last overwrite's files, so they look new once an engine compacts them. */
   private void requireNotCompacted(ExportPartition exported, FileLedger known) {
-    ExportVersion overwrite = plan.current().history().floor();
+    ExportVersion overwrite = plan.current().order().floor();
     for (var file : exported.summary().files()) {
       String path = file.uri().toString();
       if (overwrite != null
@@ -347,7 +340,7 @@ final class DataFileChanges {
     }
   }
 
-  List<ExportedFile> added() {
+  List<ManifestEntry> added() {
     return added;
   }
 

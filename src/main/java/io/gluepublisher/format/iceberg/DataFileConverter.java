@@ -1,7 +1,8 @@
 package io.gluepublisher.format.iceberg;
 
+import io.gluepublisher.scan.ExportFile;
 import io.gluepublisher.schema.PartitionValues;
-import io.gluepublisher.state.StateCodec;
+import io.gluepublisher.table.state.StateCodec;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
@@ -33,7 +34,7 @@ final class DataFileConverter {
   /** Iceberg's default for {@code write.metadata.metrics.default} is {@code truncate(16)}. */
   private static final int BOUND_LENGTH = 16;
 
-  private record Unpacked(io.gluepublisher.scan.DataFile file, Metrics metrics) {}
+  private record Unpacked(ExportFile file, Metrics metrics) {}
 
   private final Schema schema;
   private final PartitionSpec spec;
@@ -109,15 +110,14 @@ final class DataFileConverter {
   }
 
   /** The entries of one partition's files. */
-  List<ExportedFile> entriesOf(
-      List<io.gluepublisher.scan.DataFile> files, List<@Nullable Object> partition) {
+  List<ManifestEntry> entriesOf(List<ExportFile> files, List<@Nullable Object> partition) {
     PartitionData data = blank.copy();
     IntStream.range(0, partition.size()).forEach(i -> data.set(i, partition.get(i)));
-    return files.stream().map(file -> new ExportedFile(file, data, this)).toList();
+    return files.stream().map(file -> new ManifestEntry(file, data, this)).toList();
   }
 
   @SuppressWarnings("ReferenceEquality") // Comparing would unpack both.
-  Metrics metricsOf(io.gluepublisher.scan.DataFile file) {
+  Metrics metricsOf(ExportFile file) {
     Unpacked known = last;
     if (known == null || known.file != file) {
       known = new Unpacked(file, unpack(file));
@@ -126,7 +126,7 @@ final class DataFileConverter {
     return known.metrics;
   }
 
-  private Metrics unpack(io.gluepublisher.scan.DataFile file) {
+  private Metrics unpack(ExportFile file) {
     Map<Integer, Long> values = new HashMap<>();
     Map<Integer, Long> nulls = new HashMap<>();
     Map<Integer, ByteBuffer> lower = new HashMap<>();

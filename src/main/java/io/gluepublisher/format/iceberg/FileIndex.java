@@ -3,16 +3,16 @@ package io.gluepublisher.format.iceberg;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.context.TableRequest;
+import io.gluepublisher.aws.Services;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.export.ExportOrder;
-import io.gluepublisher.export.ExportVersion;
 import io.gluepublisher.scan.TableScan;
-import io.gluepublisher.state.ExportHistory;
-import io.gluepublisher.state.StateCodec;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.source.export.ExportOrder;
+import io.gluepublisher.source.export.ExportVersion;
+import io.gluepublisher.config.TableRequest;
+import io.gluepublisher.table.state.StateCodec;
+import io.gluepublisher.table.state.TableOrder;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * much, and may be lost at any time. {@link FileIndexWriter} keeps it up to date.
  */
 final class FileIndex {
-  private final PublishContext context;
+  private final Services aws;
   private final S3Uri folder;
 
   /** Of the files that engines have added since its last update. */
@@ -47,20 +47,16 @@ final class FileIndex {
   /** Null if the table has none, or one that has proved unusable. */
   private @Nullable StoredIndex stored;
 
-  private FileIndex(PublishContext context, S3Uri folder) {
-    this.context = context;
+  private FileIndex(Services aws, S3Uri folder) {
+    this.aws = aws;
     this.folder = folder;
   }
 
   static FileIndex open(
-      PublishContext context,
-      TableRequest request,
-      StagedFileIo files,
-      @Nullable TableMetadata table) {
-    FileIndex index =
-        new FileIndex(context, request.metadataFolders().orElseThrow().privateFolder());
+      Services aws, TableRequest request, StagedFileIo files, @Nullable TableMetadata table) {
+    FileIndex index = new FileIndex(aws, request.metadataFolders().orElseThrow().privateFolder());
     if (table != null && !request.isOverwrite()) {
-      SnapshotReader reader = new SnapshotReader(table, files, context.executor());
+      SnapshotReader reader = new SnapshotReader(table, files, aws.executor());
       Snapshot export = reader.lastExport();
       index.stored =
           StoredIndex.of(table)
@@ -78,7 +74,7 @@ final class FileIndex {
   }
 
   /** Whether it proves that no export or engine has added any of these files. */
-  boolean lacksAllOf(TableScan scan, ExportHistory history) {
+  boolean lacksAllOf(TableScan scan, TableOrder history) {
     return stored != null
         && (stored.complete() || areStoredAfter(history.floor(), scan))
         && among(hashesOf(scan).boxed().toList()).filter(Set::isEmpty).isPresent();
@@ -126,8 +122,7 @@ final class FileIndex {
     Set<Long> found = new HashSet<>(hashes);
     found.retainAll(recent);
     if (!hashes.isEmpty()) {
-      context
-          .executor()
+      aws.executor()
           .map(index.segments(), segment -> search(segment, hashes))
           .forEach(found::addAll);
     }
@@ -140,14 +135,11 @@ final class FileIndex {
       return hashes.stream().filter(hash -> Arrays.binarySearch(all, hash) >= 0).toList();
     }
     List<Boolean> held =
-        context
-            .executor()
+        aws.executor()
             .map(
                 hashes,
                 hash ->
-                    segment
-                        .mayHold(hash, context.storage(), folder)
-                        .orElseThrow(FileIndex::unusable));
+                    segment.mayHold(hash, aws.storage(), folder).orElseThrow(FileIndex::unusable));
     return IntStream.range(0, hashes.size()).filter(held::get).mapToObj(hashes::get).toList();
   }
 
@@ -155,7 +147,7 @@ final class FileIndex {
   long[] read(HashSegment segment) {
     long[] all = fetched.get(segment);
     if (all == null) {
-      all = segment.read(context.storage(), folder).orElseThrow(FileIndex::unusable);
+      all = segment.read(aws.storage(), folder).orElseThrow(FileIndex::unusable);
       fetched.put(segment, all);
     }
     return all;

@@ -1,10 +1,10 @@
 package io.gluepublisher.format.iceberg;
 
-import io.gluepublisher.concurrent.Deadline;
-import io.gluepublisher.context.PublishContext;
+import io.gluepublisher.aws.Services;
+import io.gluepublisher.common.Deadline;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.export.ExportVersion;
-import io.gluepublisher.plan.TablePlan;
+import io.gluepublisher.source.export.ExportVersion;
+import io.gluepublisher.table.plan.ExportPlan;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param before the table without the export
  */
 record FileIndexWriter(
-    PublishContext context,
-    TablePlan plan,
+    Services aws,
+    ExportPlan plan,
     StagedFileIo files,
     SnapshotReader before,
     LedgerSegments ledger) {
@@ -71,7 +71,7 @@ record FileIndexWriter(
 
   private boolean isWorthBuilding(DataFileChanges changes) {
     return changes.wantsIndex()
-        && !context.settings().dryRun()
+        && !plan.request().settings().dryRun()
         && before.manifestBytes() <= MAX_MANIFEST_BYTES;
   }
 
@@ -85,7 +85,7 @@ record FileIndexWriter(
   }
 
   private StoredIndex build(DataFileChanges changes, StoredIndex.Basis basis) {
-    Deadline deadline = context.deadline().share(BUILD_PERCENT);
+    Deadline deadline = aws.deadline().share(BUILD_PERCENT);
     LongStream.Builder all = LongStream.builder();
     AtomicBoolean isComplete = new AtomicBoolean(true);
     before.forEachFile(

@@ -2,8 +2,8 @@ package io.gluepublisher.format.iceberg;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.gluepublisher.state.StateCodec;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.table.state.StateCodec;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;

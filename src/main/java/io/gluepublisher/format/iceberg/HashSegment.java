@@ -3,8 +3,8 @@ package io.gluepublisher.format.iceberg;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.gluepublisher.aws.s3.S3Storage;
-import io.gluepublisher.export.Export;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.source.export.Export;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
@@ -17,8 +17,10 @@ import java.util.stream.IntStream;
  * gives, so one short ranged read finds it.
  *
  * @param hashes how many it holds
+ * @param parity each slot's lowest bit makes its parity even, so that a short read notices damage
+ *     too
  */
-record HashSegment(@JsonSetter(nulls = Nulls.FAIL) UUID id, int hashes) {
+record HashSegment(@JsonSetter(nulls = Nulls.FAIL) UUID id, int hashes, boolean parity) {
   private static final int SLOTS_SEARCHED = 128;
 
   /** A further call takes about as long as reading this much more. */
@@ -32,7 +34,7 @@ record HashSegment(@JsonSetter(nulls = Nulls.FAIL) UUID id, int hashes) {
     }
   }
 
-  /** Positive, and evenly spread. */
+  /** Positive, odd and evenly spread. */
   static long hash(String key) {
     UUID hash = Export.hash(key);
     return ((hash.getMostSignificantBits() ^ hash.getLeastSignificantBits()) >>> 1) | 1;
@@ -40,7 +42,7 @@ record HashSegment(@JsonSetter(nulls = Nulls.FAIL) UUID id, int hashes) {
 
   /** Stages a segment. {@code sorted} has each hash once. */
   static HashSegment write(long[] sorted, S3Uri folder, StagedFileIo files) {
-    HashSegment segment = new HashSegment(UUID.randomUUID(), sorted.length);
+    HashSegment segment = new HashSegment(UUID.randomUUID(), sorted.length, true);
     int end = 0;
     for (long hash : sorted) {
       end = Math.max(end, segment.slotOf(hash)) + 1;
@@ -49,7 +51,7 @@ record HashSegment(@JsonSetter(nulls = Nulls.FAIL) UUID id, int hashes) {
     int next = 0;
     for (long hash : sorted) {
       next = Math.max(next, segment.slotOf(hash));
-      slots.putLong(Long.BYTES * next++, hash);
+      slots.putLong(Long.BYTES * next++, hash ^ (Long.bitCount(hash) & 1));
     }
     files.write(segment.in(folder).toString(), slots.array());
     return segment;
@@ -81,7 +83,7 @@ record HashSegment(@JsonSetter(nulls = Nulls.FAIL) UUID id, int hashes) {
   Optional<long[]> read(S3Storage storage, S3Uri folder) {
     return storage
         .readMetadata(in(folder))
-        .flatMap(HashSegment::hashesIn)
+        .flatMap(this::hashesIn)
         .filter(all -> all.length == hashes);
   }
 
@@ -89,17 +91,20 @@ record HashSegment(@JsonSetter(nulls = Nulls.FAIL) UUID id, int hashes) {
   Optional<Boolean> mayHold(long hash, S3Storage storage, S3Uri folder) {
     return storage
         .readMetadata(in(folder), (long) slotOf(hash) * Long.BYTES, SLOTS_SEARCHED * Long.BYTES)
-        .flatMap(HashSegment::hashesIn)
+        .flatMap(this::hashesIn)
         .map(
             near ->
                 Arrays.binarySearch(near, hash) >= 0
                     || (near.length == SLOTS_SEARCHED && near[SLOTS_SEARCHED - 1] < hash));
   }
 
-  private static Optional<long[]> hashesIn(byte[] bytes) {
+  private Optional<long[]> hashesIn(byte[] bytes) {
     long[] slots = new long[bytes.length / Long.BYTES];
     ByteBuffer.wrap(bytes).asLongBuffer().get(slots);
-    long[] found = Arrays.stream(slots).filter(slot -> slot != 0).toArray();
+    if (parity && Arrays.stream(slots).anyMatch(slot -> Long.bitCount(slot) % 2 != 0)) {
+      return Optional.empty();
+    }
+    long[] found = Arrays.stream(slots).filter(slot -> slot != 0).map(slot -> slot | 1).toArray();
     return IntStream.range(0, found.length)
             .allMatch(at -> found[at] > (at == 0 ? 0 : found[at - 1]))
         ? Optional.of(found)

@@ -3,30 +3,28 @@ package io.gluepublisher.format.iceberg;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.gluepublisher.catalog.CatalogTable;
-import io.gluepublisher.catalog.TableName;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.context.TableRequest;
+import io.gluepublisher.aws.s3.S3Storage;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ExportRejectedException;
-import io.gluepublisher.export.FormatName;
-import io.gluepublisher.format.OpenTable;
-import io.gluepublisher.format.StoredTable;
+import io.gluepublisher.format.FormatContext;
+import io.gluepublisher.format.FormatTable;
 import io.gluepublisher.format.TableFormat;
-import io.gluepublisher.format.TableFormats;
-import io.gluepublisher.json.Json;
-import io.gluepublisher.plan.CurrentTable;
-import io.gluepublisher.rules.Findings;
-import io.gluepublisher.rules.ReadPath;
 import io.gluepublisher.scan.ScanOptions;
 import io.gluepublisher.schema.SchemaMerger;
 import io.gluepublisher.schema.Type;
-import io.gluepublisher.state.PublishedTable;
-import io.gluepublisher.state.StateCodec;
-import io.gluepublisher.storage.MetadataFolders;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.schema.rules.ReadPath;
+import io.gluepublisher.source.export.FormatName;
+import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.MetadataFolders;
+import io.gluepublisher.table.StorageFormat;
+import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.plan.CurrentTable;
+import io.gluepublisher.table.state.StateCodec;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An Iceberg table has one snapshot for each export, over the export's own files. This class must
@@ -85,20 +83,18 @@ public final class IcebergFormat implements TableFormat {
   /** The table's own properties survive an engine's commit, and contain a copy. */
   @Override
   public Map<String, String> recoverParameters(
-      PublishContext context, TableName name, CatalogTable table) {
-    MetadataFolders folders = context.settings().metadataFoldersOf(name).orElse(null);
+      S3Storage storage, TableName name, CatalogTable table, @Nullable MetadataFolders folders) {
     // The table stays where it was made when the setting metadata_location changes.
     String folder = "/" + name.database() + "/" + name.table() + "/metadata/";
     S3Uri file =
         S3Uri.parse(table.parameters().getOrDefault(METADATA_LOCATION, ""))
             .filter(uri -> uri.parent().toString().endsWith(folder))
             .orElse(null);
-    // The table's route, which may set metadata_location, is not known before its state is.
-    if (file == null || (folders == null && context.settings().config() == null)) {
+    if (file == null) {
       return Map.of();
     }
     try {
-      Optional<byte[]> metadata = context.storage().readMetadata(file);
+      Optional<byte[]> metadata = storage.readMetadata(file);
       JsonNode properties =
           metadata.isEmpty() ? Json.object() : Json.parse(metadata.get()).path("properties");
       return !properties.has(StateCodec.STATE)
@@ -118,19 +114,12 @@ public final class IcebergFormat implements TableFormat {
   }
 
   @Override
-  public StoredTable stored(PublishContext context, PublishedTable table) {
-    return StoredIcebergTable.open(
-        context,
-        table,
-        context
-            .metadataFoldersOf(table.name(), table.definition())
-            .orElseThrow(() -> TableFormats.needsMetadataLocation(name())));
+  public StorageFormat storageFormat() {
+    return StorageFormat.NONE;
   }
 
   @Override
-  public OpenTable open(
-      PublishContext context, TableRequest request, CurrentTable current, Findings findings) {
-    return IcebergTable.open(
-        context, request, current, current.state().format().equals(name()), findings);
+  public FormatTable open(FormatContext context, CurrentTable current) {
+    return IcebergTable.open(context, current, name());
   }
 }

@@ -7,15 +7,16 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import io.gluepublisher.export.ExportVersion;
-import io.gluepublisher.state.FileLedger;
-import io.gluepublisher.state.PartitionWatermarks;
+import io.gluepublisher.source.export.ExportVersion;
+import io.gluepublisher.table.state.FileLedger;
+import io.gluepublisher.table.state.PartitionWatermarks;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,5 +132,20 @@ record IcebergLedger(int epoch, @JsonProperty(required = true) List<Partition> p
       all.put(each.values, new PartitionWatermarks(epoch, each.replaced, each.appended, null));
     }
     return all;
+  }
+
+  /** The changes that take some files out, and leave the watermarks. */
+  List<Partition> without(Predicate<String> files) {
+    return partitions.stream()
+        .filter(each -> each.exports.files().keySet().stream().anyMatch(files))
+        .map(
+            each ->
+                new Partition(
+                    each.values,
+                    each.replaced,
+                    each.appended,
+                    each.exports.without((file, entry) -> files.test(file)),
+                    false))
+        .toList();
   }
 }

@@ -1,8 +1,8 @@
 package io.gluepublisher.format.iceberg;
 
-import io.gluepublisher.plan.TablePlan;
-import io.gluepublisher.state.StateCodec;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.table.plan.ExportPlan;
+import io.gluepublisher.table.state.StateCodec;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ final class LastPath {
 
   private LastPath() {}
 
-  static boolean isBeforeAllOf(TablePlan plan, SnapshotReader table) {
+  static boolean isBeforeAllOf(ExportPlan plan, SnapshotReader table) {
     String stored = table.table().properties().get(PROPERTY);
     String last = stored == null ? UNKNOWN : greatest(withOthersChanges(stored, table));
     return plan.export().scan().files().allMatch(file -> file.toString().compareTo(last) > 0);
@@ -31,23 +31,17 @@ final class LastPath {
 
   /** Called before the export's snapshot is added. */
   static void update(
-      TablePlan plan, StagedTableOperations table, SnapshotReader before, LedgerSegments ledger) {
+      ExportPlan plan, StagedTableOperations table, SnapshotReader before, LedgerSegments ledger) {
     String stored = table.current().properties().get(PROPERTY);
     Stream<String> earlier =
         !plan.keepsOldRows()
             ? Stream.empty()
-            : stored != null ? withOthersChanges(stored, before) : listedSoFar(before, ledger);
+            : stored != null
+                ? withOthersChanges(stored, before)
+                : OlderMetadata.listedPaths(before, ledger).orElse(Stream.of(UNKNOWN));
     String last =
         greatest(Stream.concat(earlier, plan.export().scan().files().map(S3Uri::toString)));
     table.change(builder -> builder.setProperties(Map.of(PROPERTY, last)));
-  }
-
-  /** For a table from an earlier release. Files that an engine has compacted have left no path. */
-  private static Stream<String> listedSoFar(SnapshotReader table, LedgerSegments ledger) {
-    List<DataFile> live = table.allFiles();
-    return live.stream().anyMatch(table::isWrittenByEngine)
-        ? Stream.of(UNKNOWN)
-        : Stream.concat(live.stream().map(DataFile::location), ledger.read().dataFiles().stream());
   }
 
   private static String greatest(Stream<String> paths) {

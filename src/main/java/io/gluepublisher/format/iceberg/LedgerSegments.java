@@ -2,10 +2,10 @@ package io.gluepublisher.format.iceberg;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.gluepublisher.concurrent.BoundedExecutor;
-import io.gluepublisher.state.StateCodec;
-import io.gluepublisher.storage.MetadataFolders;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.table.MetadataFolders;
+import io.gluepublisher.table.state.StateCodec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +28,7 @@ final class LedgerSegments {
 
   private static final int SEGMENTS_MERGED = 8;
 
-  /** Segments of this level are never merged. An earlier release's one file has it too. */
+  /** Segments of this level are never merged. One whose name has no level has it too. */
   private static final int TOP_LEVEL = 4;
 
   private static final Pattern LEVEL = Pattern.compile("\\.([0-9])\\.ledger\\.json$");
@@ -91,7 +91,7 @@ final class LedgerSegments {
   void replace(IcebergLedger ledger, StagedTableOperations table) {
     if (ledger.partitions().isEmpty()) {
       store(List.of(), table);
-    } else if (!isSafe() || !ledger.equals(read)) {
+    } else if (OlderMetadata.hasLedgerOutside(segments, folder) || !ledger.equals(read)) {
       store(List.of(write(ledger, TOP_LEVEL)), table);
     }
   }
@@ -102,7 +102,7 @@ final class LedgerSegments {
    * @param merges false to keep every segment, as undo records may name them
    */
   void add(List<IcebergLedger.Partition> changes, boolean merges, StagedTableOperations table) {
-    if (!isSafe()) {
+    if (OlderMetadata.hasLedgerOutside(segments, folder)) {
       replace(read().plus(changes), table);
       return;
     }
@@ -140,11 +140,6 @@ final class LedgerSegments {
   private static int levelOf(String segment) {
     Matcher level = LEVEL.matcher(segment);
     return level.find() ? Integer.parseInt(level.group(1)) : TOP_LEVEL;
-  }
-
-  /** Earlier releases kept the ledger in the table's location, where it is an orphan file. */
-  private boolean isSafe() {
-    return segments.stream().allMatch(segment -> segment.startsWith(folder.toString()));
   }
 
   private String write(IcebergLedger ledger, int level) {

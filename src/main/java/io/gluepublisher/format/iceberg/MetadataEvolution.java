@@ -2,17 +2,17 @@ package io.gluepublisher.format.iceberg;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.gluepublisher.catalog.CatalogColumn;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
-import io.gluepublisher.plan.TablePlan;
-import io.gluepublisher.rules.Cure;
-import io.gluepublisher.rules.Findings;
-import io.gluepublisher.rules.ReadPath;
-import io.gluepublisher.rules.Rule;
 import io.gluepublisher.schema.Field;
 import io.gluepublisher.schema.Type;
 import io.gluepublisher.schema.Type.Primitive;
+import io.gluepublisher.schema.rules.Cure;
+import io.gluepublisher.schema.rules.Findings;
+import io.gluepublisher.schema.rules.ReadPath;
+import io.gluepublisher.schema.rules.Rule;
+import io.gluepublisher.table.CatalogColumn;
+import io.gluepublisher.table.plan.ExportPlan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,7 +34,7 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Brings a table's schema, partition spec and properties to what the export needs. */
-record MetadataEvolution(TablePlan plan, StagedFileIo files, Findings findings) {
+record MetadataEvolution(ExportPlan plan, StagedFileIo files, Findings findings) {
   /** Set once, so that people can tune them. */
   private static final Map<String, String> DEFAULTS =
       Map.of(
@@ -105,8 +105,7 @@ record MetadataEvolution(TablePlan plan, StagedFileIo files, Findings findings) 
         || ids.lastId() > table.current().lastColumnId()) {
       table.change(builder -> builder.setCurrentSchema(schema, ids.lastId()));
     }
-    if (TableLocationCheck.containsExports(table.current(), plan)) {
-      // An earlier release placed it over the exporter's files.
+    if (OlderMetadata.liesOverExports(table.current(), plan)) {
       table.change(builder -> builder.setLocation(location()));
     }
     repartition(table.table(), keys);

@@ -2,7 +2,7 @@ package io.gluepublisher.format.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.common.S3Uri;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -26,8 +26,8 @@ record RewrittenFiles(
   /**
    * With {@code hasOnlyNewPaths}, no export since the last overwrite has had any of these paths.
    */
-  Optional<Found> among(List<ExportedFile> added, boolean hasOnlyNewPaths) {
-    Map<String, ExportedFile> byPath = new HashMap<>();
+  Optional<Found> among(List<ManifestEntry> added, boolean hasOnlyNewPaths) {
+    Map<String, ManifestEntry> byPath = new HashMap<>();
     added.forEach(file -> byPath.put(file.location(), file));
     Map<String, Optional<String>> byManifest = new ConcurrentHashMap<>();
     // Most exports' paths are new, which the summaries show without a manifest.
@@ -44,7 +44,7 @@ record RewrittenFiles(
                 file));
   }
 
-  private List<Snapshot> suspects(List<ExportedFile> added, boolean hasOnlyNewPaths) {
+  private List<Snapshot> suspects(List<ManifestEntry> added, boolean hasOnlyNewPaths) {
     List<Snapshot> all = table.table().snapshots();
     if (added.isEmpty()) {
       return List.of();
@@ -84,7 +84,7 @@ record RewrittenFiles(
   }
 
   private Optional<String> rewrittenIn(
-      Snapshot snapshot, Map<String, ExportedFile> byPath, Map<String, Optional<String>> known) {
+      Snapshot snapshot, Map<String, ManifestEntry> byPath, Map<String, Optional<String>> known) {
     List<ManifestFile> manifests = snapshot.dataManifests(files);
     table
         .executor()
@@ -97,7 +97,7 @@ record RewrittenFiles(
                   .forEachWithMetrics(
                       manifest,
                       entry -> {
-                        ExportedFile file = byPath.get(entry.location());
+                        ManifestEntry file = byPath.get(entry.location());
                         if (file != null
                             && (times.isStoredAgain(entry, file.object())
                                 || !converter.mayBeSameFile(entry, file))) {

@@ -4,11 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.io.FileIO;
 
 /** Keeps a table's history bounded. It only ever names metadata for deletion. */
 final class SnapshotExpiration {
@@ -35,9 +33,9 @@ final class SnapshotExpiration {
     TableMetadata kept = table.current();
     Set<Long> parentsOfKept = kept.snapshots().stream().map(Snapshot::parentId).collect(toSet());
     Set<Long> parentsOfExpired = table.expired().stream().map(Snapshot::parentId).collect(toSet());
-    Set<String> unused = filesOf(table.expired(), table.io());
+    Set<String> unused = MetadataFiles.reachedBy(table.expired(), table.io());
     unused.removeAll(
-        filesOf(
+        MetadataFiles.reachedBy(
             kept.snapshots().stream()
                 .filter(
                     each ->
@@ -48,28 +46,5 @@ final class SnapshotExpiration {
                 .toList(),
             table.io()));
     return List.copyOf(unused);
-  }
-
-  /** The metadata files that {@code before} refers to and {@code after} does not. */
-  static List<String> superseded(TableMetadata before, TableMetadata after) {
-    Set<String> unused = metadataFilesOf(before);
-    unused.removeAll(metadataFilesOf(after));
-    return List.copyOf(unused);
-  }
-
-  private static Set<String> metadataFilesOf(TableMetadata table) {
-    Set<String> files = new TreeSet<>();
-    table.previousFiles().forEach(entry -> files.add(entry.file()));
-
-    return files;
-  }
-
-  private static Set<String> filesOf(List<Snapshot> snapshots, FileIO io) {
-    Set<String> files = new TreeSet<>();
-    for (Snapshot snapshot : snapshots) {
-      files.add(snapshot.manifestListLocation());
-      snapshot.allManifests(io).forEach(manifest -> files.add(manifest.path()));
-    }
-    return files;
   }
 }

@@ -6,12 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
-import io.gluepublisher.catalog.BasicStatistics;
-import io.gluepublisher.concurrent.BoundedExecutor;
-import io.gluepublisher.concurrent.Heap;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.Heap;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
-import io.gluepublisher.plan.TablePlan;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.schema.PartitionValues;
+import io.gluepublisher.table.BasicStatistics;
+import io.gluepublisher.table.plan.ExportPlan;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -36,6 +37,8 @@ import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.ManifestEvaluator;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.transforms.Transforms;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +58,7 @@ record SnapshotReader(TableMetadata table, FileIO io, BoundedExecutor executor) 
    * @param oneEach it is enough to find one file of each partition
    */
   List<DataFile> liveFiles(
-      TablePlan plan,
+      ExportPlan plan,
       DataFileConverter converter,
       Set<List<@Nullable Object>> wanted,
       boolean oneEach) {
@@ -155,8 +158,8 @@ record SnapshotReader(TableMetadata table, FileIO io, BoundedExecutor executor) 
   }
 
   /**
-   * The newest export's snapshot among the current one and its ancestors. An earlier release's does
-   * not count.
+   * The newest export's snapshot among the current one and its ancestors. One with no last path
+   * does not count.
    */
   @Nullable Snapshot lastExport() {
     return ancestors()
@@ -263,5 +266,24 @@ record SnapshotReader(TableMetadata table, FileIO io, BoundedExecutor executor) 
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  @Nullable Long rows() {
+    return statistics().map(BasicStatistics::rows).orElse(null);
+  }
+
+  /** A file's partition values, as a folder would spell them. */
+  List<String> valuesOf(DataFile file) {
+    List<@Nullable Object> values = DataFileConverter.partitionOf(file);
+    List<Types.NestedField> fields = table.spec(file.specId()).partitionType().fields();
+    List<String> texts = new ArrayList<>();
+    for (Object value : values) {
+      org.apache.iceberg.types.Type type = fields.get(texts.size()).type();
+      String text =
+          value == null ? PartitionValues.NULL : Transforms.identity().toHumanString(type, value);
+      texts.add(
+          value != null && type instanceof Types.TimestampType ? text.replace('T', ' ') : text);
+    }
+    return texts;
   }
 }

@@ -1,22 +1,31 @@
 package io.gluepublisher.format.iceberg;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
-import io.gluepublisher.context.PublishContext;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
-import io.gluepublisher.format.RestoreRequest;
-import io.gluepublisher.state.PreviousRows;
-import io.gluepublisher.state.StateCodec;
-import io.gluepublisher.storage.MetadataFolders;
+import io.gluepublisher.format.FileProblem;
+import io.gluepublisher.format.FormatContext;
+import io.gluepublisher.format.StagedChange;
+import io.gluepublisher.report.PartitionCounts;
+import io.gluepublisher.report.RowCounts;
+import io.gluepublisher.table.MetadataFolders;
+import io.gluepublisher.table.plan.CurrentTable;
+import io.gluepublisher.table.plan.TableChange;
+import io.gluepublisher.table.state.PreviousRows;
+import io.gluepublisher.table.state.StateCodec;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.MetadataUpdate;
@@ -25,120 +34,207 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stages the snapshot that takes an export back. It builds on the snapshot before the export, so
- * the rows are exactly the earlier ones. If anything but a publish has since changed rows, it
- * builds on the current snapshot instead, and reverses only the export's own changes.
+ * Stages the snapshot of a rollback or a prune. A rollback builds on the snapshot before the
+ * export, so the rows are exactly the earlier ones. If anything but a publish has since changed
+ * rows, it builds on the current snapshot instead, and reverses only the export's own changes.
  */
 final class SnapshotRestore {
   private static final String ROLLBACK = StateCodec.PREFIX + "rollback";
-  private static final Set<String> MANAGED =
-      Set.of("comment", LedgerSegments.PROPERTY, LastPath.PROPERTY);
+  private static final Set<String> MANAGED = Set.of(LedgerSegments.PROPERTY, LastPath.PROPERTY);
 
-  private final PublishContext context;
+  private final FormatContext context;
   private final StagedFileIo files;
+  private final MetadataFolders folders;
+  private final CurrentTable current;
   private final TableMetadata base;
-
-  private final StagedTableOperations table;
-  private final Map<String, DataFile> added = new ConcurrentSkipListMap<>();
+  private StagedTableOperations table;
   private final Map<String, DataFile> removed = new LinkedHashMap<>();
+
+  /** The files that the table shows again. */
   private final List<DataFile> returning = new ArrayList<>();
 
+  private boolean buildsOnCurrent;
+
   SnapshotRestore(
-      PublishContext context,
+      FormatContext context,
       StagedFileIo files,
-      TableMetadata base,
       MetadataFolders folders,
-      RestoreRequest request) {
+      CurrentTable current,
+      TableMetadata base) {
     this.context = context;
     this.files = files;
+    this.folders = folders;
+    this.current = current;
     this.base = base;
-
-    PreviousRows.Snapshot previous = request.rows().snapshot();
-    // Where the export started the history again, the earlier table is in its own metadata file.
-    boolean isSameTable = previous == null || previous.tableUuid().equals(base.uuid());
-    this.table =
-        new StagedTableOperations(
-            isSameTable ? base : MetadataFile.read(request.restored().definition(), files),
-            files,
-            folders.tableFolder());
+    this.table = new StagedTableOperations(base, files, folders.tableFolder());
   }
 
   /** What a later rollback needs to know of a commit. */
   static PreviousRows.Snapshot before(
       TableMetadata base, TableMetadata after, @Nullable String rewritten) {
-    Map<String, String> properties = new TreeMap<>(base.properties());
-    properties.keySet().retainAll(MANAGED);
     return new PreviousRows.Snapshot(
         base.uuid(),
         idOf(base.currentSnapshot()),
         idOf(after.currentSnapshot()),
         base.currentSchemaId(),
         base.defaultSpecId(),
-        properties,
+        managedAmong(base.properties()),
         rewritten);
+  }
+
+  private static Map<String, String> managedAmong(Map<String, String> properties) {
+    Map<String, String> managed = new TreeMap<>(properties);
+    managed.keySet().retainAll(MANAGED);
+    return managed;
   }
 
   private static @Nullable Long idOf(@Nullable Snapshot snapshot) {
     return snapshot == null ? null : snapshot.snapshotId();
   }
 
-  StagedTableOperations table() {
-    return table;
+  IcebergTable.Staged stage(TableChange change) {
+    boolean purges = false;
+    if (change.rows() instanceof TableChange.Restore restore) {
+      restore(change, restore);
+      purges =
+          !new ColumnPurge(table, restore.exclusions(), context.aws().executor()).apply().isEmpty();
+    } else {
+      // The ledger keeps its watermarks, so that exports keep their order in a partition that has
+      // gone.
+      Predicate<String> goes = ((TableChange.Removal) change.rows()).files();
+      LedgerSegments ledger = ledger(change);
+      ledger.add(ledger.read().without(goes), false, table);
+      SnapshotWriter.commit(
+          table,
+          List.of(),
+          reader().allFiles().stream().filter(file -> goes.test(file.location())).toList(),
+          Map.of(StateCodec.PREFIX + "prune", "removed files"));
+    }
+    StoredIndex.removeFrom(table);
+    return new IcebergTable.Staged(
+        table,
+        changedPartitions(),
+        new RowCounts(null, 0, StateCodec.rows(current.definition().parameters()), null),
+        List.of(),
+        purges,
+        StagedChange.ExportFacts.NONE);
   }
 
-  /** Brings back the earlier schema, partition spec, properties and files. */
-  void restore(PreviousRows.Snapshot previous) {
-    if (previous.rewritten() != null) {
-      throw RestoreRequest.rewritten(previous.rewritten());
+  private void restore(TableChange change, TableChange.Restore restore) {
+    PreviousRows.Snapshot previous = restore.previous().snapshot();
+    Snapshot before = previous == null ? null : goBack(change, previous);
+    String description = change.definition().description();
+    if (!Objects.equals(description, current.definition().description())) {
+      table.change(
+          builder ->
+              description == null
+                  ? builder.removeProperties(Set.of("comment"))
+                  : builder.setProperties(Map.of("comment", description)));
     }
-    Snapshot before =
-        previous.before() == null ? null : table.current().snapshot(previous.before());
-    Schema schema = table.current().schemasById().get(previous.schemaId());
-    if (before == null
-        || schema == null
-        || !table.current().specsById().containsKey(previous.specId())) {
+    LedgerSegments segments = ledger(change);
+    IcebergLedger earlier = segments.read();
+    List<IcebergLedger.Partition> removals = earlier.removing(restore.removedAppends());
+    Set<String> appended = new HashSet<>(earlier.dataFiles());
+    appended.removeAll(earlier.plus(removals).dataFiles());
+    Set<String> neverAdded =
+        buildsOnCurrent ? returning.stream().map(DataFile::location).collect(toSet()) : Set.of();
+    takeOut(appended.stream().filter(path -> !neverAdded.contains(path)).collect(toSet()));
+    returning.removeIf(file -> appended.contains(file.location()));
+    Schema schema = table.current().schema();
+    setSchema(
+        new Schema(
+            schema.columns().stream()
+                .filter(column -> !restore.removedColumns().contains(column.name()))
+                .toList()));
+
+    FileProblem.refuseRollback(
+        new SnapshotFiles(context, reader(), change.filesStoredBy())
+            .problems(before, returning, new HashSet<>()));
+    Map<String, String> summary = Map.of(ROLLBACK, restore.manifest());
+    boolean adds = buildsOnCurrent && !returning.isEmpty();
+    if (!adds || !removed.isEmpty()) {
+      SnapshotWriter.commit(table, List.of(), List.copyOf(removed.values()), summary);
+    }
+    if (adds) {
+      addReturning(before, summary);
+    }
+    segments.add(removals, false, table);
+  }
+
+  /**
+   * Brings back the earlier schema, partition spec, properties and files, and gives their snapshot.
+   */
+  private Snapshot goBack(TableChange change, PreviousRows.Snapshot previous) {
+    if (previous.rewritten() != null) {
+      FileProblem.refuseRollback(
+          List.of(new FileProblem(FileProblem.Kind.REWRITTEN, List.of(), previous.rewritten())));
+    }
+    boolean isSameTable = previous.tableUuid().equals(base.uuid());
+    if (!isSameTable) {
+      // The export started the history again, so the earlier table is in its own metadata file.
+      table =
+          new StagedTableOperations(
+              MetadataFiles.read(change.definition(), files), files, folders.tableFolder());
+    }
+    TableMetadata now = table.current();
+    Snapshot before = previous.before() == null ? null : now.snapshot(previous.before());
+    Snapshot after = previous.after() == null ? null : now.snapshot(previous.after());
+    Schema earlier = now.schemasById().get(previous.schemaId());
+    if (before == null || earlier == null || !now.specsById().containsKey(previous.specId())) {
       throw ErrorCode.ROLLBACK_REFUSED.reject(
           "the Iceberg table's history no longer reaches to the snapshot before that export. Publish the earlier export with reset, or a new one.");
     }
+    buildsOnCurrent = hasOthersChanges(previous);
+    Schema exported =
+        after == null
+            ? now.schema()
+            : now.schemasById().getOrDefault(after.schemaId(), now.schema());
+    Schema schema = new SchemaRestore(buildsOnCurrent).undo(earlier, exported, now.schema());
     Set<Integer> unbound =
-        table.current().specs().stream()
-            .filter(
-                spec -> !MetadataEvolution.keepsKeyColumns(spec, table.current().schema(), schema))
+        now.specs().stream()
+            .filter(spec -> !MetadataEvolution.keepsKeyColumns(spec, now.schema(), schema))
             .map(PartitionSpec::specId)
             .collect(toSet());
-    if (hasOthersChanges(previous)) {
-      reverse(before, previous, unbound.isEmpty() && previous.specId() == base.defaultSpecId());
+    boolean keepsSpec =
+        isSameTable
+            && !unbound.contains(now.defaultSpecId())
+            && change.state().columns().keys().equals(current.state().columns().keys());
+    if (buildsOnCurrent) {
+      reverse(before, after, unbound.isEmpty() && keepsSpec);
     } else {
-      returning.addAll(
-          reader()
-              .onlyIn(
-                  before,
-                  table.current().uuid().equals(base.uuid()) ? base.currentSnapshot() : null));
+      returning.addAll(reader().onlyIn(before, isSameTable ? base.currentSnapshot() : null));
       table.change(
           builder -> builder.setBranchSnapshot(before.snapshotId(), SnapshotRef.MAIN_BRANCH));
     }
+    table.change(
+        builder ->
+            builder.setDefaultPartitionSpec(keepsSpec ? now.defaultSpecId() : previous.specId()));
     // Engines bind every partition spec to the current schema, so those on a later column must go.
-    List<Snapshot> unreadable =
-        table.current().snapshots().stream()
+    table.expire(
+        now.snapshots().stream()
             .filter(
                 snapshot ->
                     !unbound.isEmpty() && snapshot.sequenceNumber() > before.sequenceNumber())
-            .toList();
-    table.change(builder -> builder.setDefaultPartitionSpec(previous.specId()));
-    table.expire(unreadable);
+            .toList());
     table.change(
         builder -> {
           new MetadataUpdate.RemovePartitionSpecs(unbound).applyTo(builder);
           return builder
-              .setCurrentSchema(previous.schemaId())
               .removeProperties(MANAGED)
-              .setProperties(previous.properties());
+              .setProperties(managedAmong(previous.properties()));
         });
+    setSchema(schema);
+    return before;
+  }
+
+  private void setSchema(Schema schema) {
+    if (!schema.asStruct().equals(table.current().schema().asStruct())) {
+      table.change(builder -> builder.setCurrentSchema(schema, table.current().lastColumnId()));
+    }
   }
 
   /**
@@ -160,25 +256,15 @@ final class SnapshotRestore {
     return false;
   }
 
-  private void reverse(Snapshot before, PreviousRows.Snapshot previous, boolean hasSameSpec) {
-    Snapshot after = previous.after() == null ? null : table.current().snapshot(previous.after());
-    if (after != null && hasSameSpec) {
-      returning.addAll(reader().onlyIn(before, after));
+  private void reverse(Snapshot before, @Nullable Snapshot after, boolean hasSameSpec) {
+    if (after == null || !hasSameSpec) {
+      throw mixedWithEngine();
     }
-    if (after == null
-        || !hasSameSpec
-        || (!returning.isEmpty() && !before.deleteManifests(files).isEmpty())) {
+    returning.addAll(reader().onlyIn(before, after));
+    if (!returning.isEmpty() && !before.deleteManifests(files).isEmpty()) {
       throw mixedWithEngine();
     }
     takeOut(reader().onlyIn(after, before).stream().map(DataFile::location).collect(toSet()));
-    reader().forEachWithMetrics(before, returning, file -> added.put(file.location(), file));
-  }
-
-  /** Takes out the files of appends that were rolled back. */
-  void remove(Set<String> paths) {
-    takeOut(paths.stream().filter(path -> !added.containsKey(path)).collect(toSet()));
-    added.keySet().removeAll(paths);
-    returning.removeIf(file -> paths.contains(file.location()));
   }
 
   /** A file that is no longer live may be inside one that an engine wrote. */
@@ -196,35 +282,51 @@ final class SnapshotRestore {
     }
   }
 
+  /** Copies the entries to new manifests one by one, as their metrics need not fit in the heap. */
+  private void addReturning(@Nullable Snapshot from, Map<String, String> summary) {
+    AppendFiles append = table.table().newFastAppend();
+    for (List<DataFile> some :
+        returning.stream().collect(groupingBy(DataFile::manifestLocation)).values()) {
+      append.appendManifest(
+          table.writeManifest(
+              some.get(0).specId(),
+              writer -> reader().forEachWithMetrics(from, some, writer::add)));
+    }
+    SnapshotWriter.commit(table, append, summary, SnapshotWriter.sumOf(returning));
+  }
+
   private static PublishException mixedWithEngine() {
     return ErrorCode.ROLLBACK_REFUSED.reject(
         "an engine has since changed the Iceberg table, and the export's rows cannot be told from its own. Delete them with that engine, or publish a new overwrite.");
   }
 
-  void removeColumns(Set<String> names) {
-    Schema schema = table.current().schema();
-    List<Types.NestedField> kept =
-        schema.columns().stream().filter(column -> !names.contains(column.name())).toList();
-    if (kept.size() < schema.columns().size()) {
-      table.change(
-          builder -> builder.setCurrentSchema(new Schema(kept), table.current().lastColumnId()));
+  private PartitionCounts changedPartitions() {
+    Map<List<String>, Long> was =
+        pathsByPartition(new SnapshotReader(base, files, context.aws().executor()));
+    Map<List<String>, Long> now = pathsByPartition(reader());
+    int kept = (int) now.keySet().stream().filter(was::containsKey).count();
+    int same = (int) now.entrySet().stream().filter(was.entrySet()::contains).count();
+    return new PartitionCounts(now.size() - kept, kept - same, was.size() - kept);
+  }
+
+  private Map<List<String>, Long> pathsByPartition(SnapshotReader snapshot) {
+    Map<List<String>, Long> sums = new ConcurrentHashMap<>();
+    if (snapshot.table().spec().isPartitioned()) {
+      snapshot.forEachFile(
+          path -> files,
+          file ->
+              sums.merge(
+                  snapshot.valuesOf(file), StateCodec.checksumOf(file.location()), Long::sum));
     }
+    return sums;
   }
 
-  /** The files that the table shows again. */
-  List<DataFile> returning() {
-    return returning;
-  }
-
-  void commit(String manifest) {
-    SnapshotWriter.commit(
-        table,
-        List.copyOf(added.values()),
-        List.copyOf(removed.values()),
-        Map.of(ROLLBACK, manifest));
+  private LedgerSegments ledger(TableChange change) {
+    return new LedgerSegments(
+        table.current(), files, context.aws().executor(), folders, change.state().order().epoch());
   }
 
   private SnapshotReader reader() {
-    return new SnapshotReader(table.current(), files, context.executor());
+    return new SnapshotReader(table.current(), files, context.aws().executor());
   }
 }

@@ -1,15 +1,17 @@
 package io.gluepublisher.format.iceberg;
 
-import io.gluepublisher.export.Export;
-import io.gluepublisher.export.WriteMode;
-import io.gluepublisher.plan.TablePlan;
-import io.gluepublisher.state.StateCodec;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.source.export.Export;
+import io.gluepublisher.source.export.WriteMode;
+import io.gluepublisher.table.plan.ExportPlan;
+import io.gluepublisher.table.state.StateCodec;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.OverwriteFiles;
@@ -17,12 +19,20 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.jspecify.annotations.Nullable;
 
 /** Stages an export's snapshot. Its summary names the export. */
 record SnapshotWriter(
-    TablePlan plan, StagedTableOperations table, SnapshotReader before, FileTimes times) {
+    ExportPlan plan, StagedTableOperations table, SnapshotReader before, FileTimes times) {
   static final String EXPORT = StateCodec.PREFIX + "export";
   private static final String FOLDER = StateCodec.PREFIX + "folder";
+
+  /**
+   * The sum of the live paths' CRC-32s, as manifests have no checksum. An engine's commit ends it
+   * until the next overwrite.
+   */
+  private static final String PATHS = StateCodec.PREFIX + "paths";
+
   private static final String MODE = StateCodec.PREFIX + "mode";
 
   /** Whether it replaced the whole table. A snapshot with no mode may have, if it removed files. */
@@ -71,7 +81,7 @@ record SnapshotWriter(
                 : plan.request().mode())
             .toString());
     times
-        .after(changes.added().stream().map(ExportedFile::object))
+        .after(changes.added().stream().map(ManifestEntry::object))
         .ifPresent(time -> summary.put(FileTimes.STORED_BY, time.toString()));
     folder.ifPresent(own -> summary.put(FOLDER, own.toString()));
     Optional.ofNullable(table.current().properties().get(LastPath.PROPERTY))
@@ -89,6 +99,9 @@ record SnapshotWriter(
                   Map.of(
                       TableProperties.MANIFEST_TARGET_SIZE_BYTES,
                       Long.toString(manifestSize(changes.added().size())))));
+    }
+    if (!plan.keepsOldRows()) {
+      summary.put(PATHS, Long.toString(sumOf(plan.export().scan().files().map(S3Uri::toString))));
     }
     commit(table, changes.added(), changes.removed(), summary);
     if (limitsManifests) {
@@ -128,9 +141,43 @@ record SnapshotWriter(
       added.forEach(overwrite::addFile);
       update = overwrite;
     }
+    commit(table, update, summary, sumOf(added) - sumOf(removed));
+  }
+
+  /** Stages an update that changes the sum of the live paths by {@code paths}. */
+  static void commit(
+      StagedTableOperations table,
+      SnapshotUpdate<?> update,
+      Map<String, String> summary,
+      long paths) {
+    Snapshot parent = table.current().currentSnapshot();
+    if (parent == null || parent.summary().containsKey(PATHS)) {
+      update.set(PATHS, Long.toString(paths + (parent == null ? 0 : pathsOf(parent))));
+    }
     summary.forEach(update::set);
     update.scanManifestsWith(StagedTableOperations.DIRECT_EXECUTOR);
     update.writeManifestsWith(StagedTableOperations.DIRECT_EXECUTOR, 1);
     update.commit();
+  }
+
+  static long sumOf(Collection<? extends DataFile> files) {
+    return sumOf(files.stream().map(DataFile::location));
+  }
+
+  private static long sumOf(Stream<String> paths) {
+    return paths.mapToLong(StateCodec::checksumOf).sum();
+  }
+
+  private static long pathsOf(Snapshot snapshot) {
+    return Long.parseLong(snapshot.summary().getOrDefault(PATHS, "0"));
+  }
+
+  /** Refuses a snapshot whose manifests name other files than they were written with. */
+  static void requirePaths(@Nullable Snapshot snapshot, List<DataFile> live) {
+    if (snapshot != null
+        && snapshot.summary().containsKey(PATHS)
+        && pathsOf(snapshot) != sumOf(live)) {
+      throw IcebergErrors.damaged("its manifests fail their checksum");
+    }
   }
 }

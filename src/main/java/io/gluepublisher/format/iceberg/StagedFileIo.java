@@ -1,10 +1,10 @@
 package io.gluepublisher.format.iceberg;
 
 import io.gluepublisher.aws.s3.S3Storage;
-import io.gluepublisher.concurrent.Heap;
+import io.gluepublisher.common.Heap;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.Upload;
 import io.gluepublisher.error.ErrorCode;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.Upload;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,15 +1,23 @@
 package io.gluepublisher.format.iceberg;
 
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.common.S3Uri;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -90,5 +98,21 @@ final class StagedTableOperations implements TableOperations {
   @Override
   public LocationProvider locationProvider() {
     return LocationProviders.locationsFor(current.location(), current.properties());
+  }
+
+  /** Stages a manifest that no snapshot has yet. */
+  ManifestFile writeManifest(int specId, Consumer<ManifestWriter<DataFile>> fill) {
+    ManifestWriter<DataFile> writer =
+        ManifestFiles.write(
+            current.formatVersion(),
+            current.spec(specId),
+            files.newOutputFile(metadataFileLocation(UUID.randomUUID() + "-m0.avro")),
+            null);
+    try (writer) {
+      fill.accept(writer);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return writer.toManifestFile();
   }
 }

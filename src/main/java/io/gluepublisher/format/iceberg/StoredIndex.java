@@ -3,10 +3,9 @@ package io.gluepublisher.format.iceberg;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.gluepublisher.error.ExportRejectedException;
-import io.gluepublisher.export.Export;
-import io.gluepublisher.export.ExportVersion;
-import io.gluepublisher.state.StateCodec;
-import io.gluepublisher.storage.MetadataFolders;
+import io.gluepublisher.source.export.Export;
+import io.gluepublisher.source.export.ExportVersion;
+import io.gluepublisher.table.state.StateCodec;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,19 +70,5 @@ record StoredIndex(
     if (table.current().properties().containsKey(PROPERTY)) {
       table.change(builder -> builder.removeProperties(Set.of(PROPERTY)));
     }
-  }
-
-  /** The segments that {@code before} refers to and {@code after} does not. */
-  static List<String> superseded(
-      TableMetadata before, TableMetadata after, MetadataFolders folders) {
-    List<HashSegment> kept = segmentsOf(after);
-    return segmentsOf(before).stream()
-        .filter(segment -> !kept.contains(segment))
-        .map(segment -> segment.in(folders.privateFolder()).toString())
-        .toList();
-  }
-
-  private static List<HashSegment> segmentsOf(TableMetadata table) {
-    return of(table).map(StoredIndex::segments).orElse(List.of());
   }
 }

@@ -1,14 +1,14 @@
 package io.gluepublisher.format.iceberg;
 
 import io.gluepublisher.aws.s3.S3Storage;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
-import io.gluepublisher.export.Export;
-import io.gluepublisher.export.ExportTable;
-import io.gluepublisher.plan.TablePlan;
-import io.gluepublisher.rules.Findings;
-import io.gluepublisher.rules.Rule;
-import io.gluepublisher.storage.MetadataFolders;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.schema.rules.Findings;
+import io.gluepublisher.schema.rules.Rule;
+import io.gluepublisher.source.export.Export;
+import io.gluepublisher.source.export.ExportTable;
+import io.gluepublisher.table.MetadataFolders;
+import io.gluepublisher.table.plan.ExportPlan;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -21,7 +21,7 @@ final class TableLocationCheck {
   private TableLocationCheck() {}
 
   static void requireClear(
-      TablePlan plan, @Nullable TableMetadata base, S3Storage storage, Findings findings) {
+      ExportPlan plan, @Nullable TableMetadata base, S3Storage storage, Findings findings) {
     S3Uri folder = plan.request().metadataFolder();
     // Once the table exists, engines may write their own data files there.
     boolean isNew = !plan.current().state().format().equals(plan.format().name());
@@ -46,17 +46,7 @@ final class TableLocationCheck {
     }
   }
 
-  static boolean containsExports(TableMetadata table, TablePlan plan) {
-    return S3Uri.parse(table.location())
-        .map(S3Uri::asFolder)
-        .filter(
-            location ->
-                exportIn(location, plan).isPresent()
-                    || SnapshotWriter.exportFolders(table).stream().anyMatch(location::contains))
-        .isPresent();
-  }
-
-  private static Optional<S3Uri> exportIn(S3Uri folder, TablePlan plan) {
+  static Optional<S3Uri> exportIn(S3Uri folder, ExportPlan plan) {
     Export export = plan.request().export();
     return Stream.of(
             Stream.of(export.uri()),

@@ -1,21 +1,15 @@
 package io.gluepublisher.format.symlink;
 
-import io.gluepublisher.catalog.CatalogTable;
-import io.gluepublisher.context.PublishContext;
-import io.gluepublisher.context.TableRequest;
-import io.gluepublisher.export.FormatName;
-import io.gluepublisher.format.GluePartitionedTable;
-import io.gluepublisher.format.OpenTable;
-import io.gluepublisher.format.StoredGlueTable;
-import io.gluepublisher.format.StoredTable;
+import io.gluepublisher.format.FormatContext;
+import io.gluepublisher.format.FormatTable;
+import io.gluepublisher.format.GlueTable;
 import io.gluepublisher.format.TableFormat;
-import io.gluepublisher.format.TableFormats;
-import io.gluepublisher.plan.CurrentTable;
-import io.gluepublisher.rules.Findings;
-import io.gluepublisher.rules.ReadPath;
 import io.gluepublisher.scan.ScanOptions;
-import io.gluepublisher.state.PublishedTable;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.schema.rules.ReadPath;
+import io.gluepublisher.source.export.FormatName;
+import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.StorageFormat;
+import io.gluepublisher.table.plan.CurrentTable;
 
 /** A symlink table points at lists of exactly its files. */
 public final class SymlinkFormat implements TableFormat {
@@ -40,19 +34,17 @@ public final class SymlinkFormat implements TableFormat {
   }
 
   @Override
-  public OpenTable open(
-      PublishContext context, TableRequest request, CurrentTable current, Findings findings) {
-    SymlinkLists lists = new SymlinkLists(context.storage(), request, current.history(), findings);
-    return new GluePartitionedTable(context, request, current, name(), lists, findings);
+  public StorageFormat storageFormat() {
+    return StorageFormat.SYMLINK;
   }
 
   @Override
-  public StoredTable stored(PublishContext context, PublishedTable table) {
-    S3Uri root =
-        context
-            .metadataFoldersOf(table.name(), table.definition())
-            .orElseThrow(() -> TableFormats.needsMetadataLocation(name()))
-            .tableFolder();
-    return new StoredGlueTable(context, table, new StoredLists(context, table, root));
+  public FormatTable open(FormatContext context, CurrentTable current) {
+    return new GlueTable(
+        context,
+        current,
+        this,
+        new SymlinkLists(
+            context, context.requireFolders(name()).tableFolder(), current.order().epoch()));
   }
 }

@@ -3,52 +3,52 @@ package io.gluepublisher.format.symlink;
 import static java.util.stream.Collectors.toSet;
 
 import io.gluepublisher.aws.s3.S3Storage;
-import io.gluepublisher.catalog.StorageFormat;
-import io.gluepublisher.context.TableRequest;
-import io.gluepublisher.format.LocationStrategy;
-import io.gluepublisher.format.PartitionLocation;
-import io.gluepublisher.plan.ExportPartition;
-import io.gluepublisher.rules.Findings;
-import io.gluepublisher.rules.Rule;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.format.ExpectedFiles;
+import io.gluepublisher.format.FolderListings;
+import io.gluepublisher.format.FormatContext;
+import io.gluepublisher.format.PartitionState;
+import io.gluepublisher.format.PartitionStore;
 import io.gluepublisher.scan.TableScan;
-import io.gluepublisher.state.ExportHistory;
-import io.gluepublisher.state.FileLedger;
-import io.gluepublisher.state.Ordering;
-import io.gluepublisher.state.PartitionWatermarks;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.schema.rules.Rule;
+import io.gluepublisher.source.export.ExportVersion;
+import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.plan.ExportPartition;
+import io.gluepublisher.table.plan.ExportPlan;
+import io.gluepublisher.table.plan.TableChange;
+import io.gluepublisher.config.TableRequest;
+import io.gluepublisher.table.state.FileLedger;
+import io.gluepublisher.table.state.Ordering;
+import io.gluepublisher.table.state.PartitionWatermarks;
+import io.gluepublisher.table.state.TableOrder;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Points each partition at a list of the export's files and of those that survive it. */
-final class SymlinkLists implements LocationStrategy {
-  private final TableRequest request;
-  private final ListFolders folders;
-
-  /** A run that failed may have deleted a list just before its partition write took effect. */
-  private final boolean verifiesLists;
-
-  private final Findings findings;
+/** Points each partition at a list of exactly its files. */
+final class SymlinkLists implements PartitionStore {
+  private final FormatContext context;
+  private final S3Storage storage;
   private final S3Uri root;
+  private final int currentEpoch;
+  private final String attempt = UUID.randomUUID().toString().substring(0, 8);
   private volatile boolean listsOthersFiles;
 
-  SymlinkLists(S3Storage storage, TableRequest request, ExportHistory history, Findings findings) {
-    this.request = request;
-    this.root = request.metadataFolder();
-    this.folders = new ListFolders(storage, root, history.epoch());
-    this.verifiesLists =
-        request.settings().force()
-            || request.settings().reset()
-            || history.isUnfinished(request.export());
-    this.findings = findings;
-  }
-
-  @Override
-  public StorageFormat storageFormat() {
-    return StorageFormat.SYMLINK;
+  SymlinkLists(FormatContext context, S3Uri root, int currentEpoch) {
+    this.currentEpoch = currentEpoch;
+    this.context = context;
+    this.storage = context.aws().storage();
+    this.root = root;
   }
 
   @Override
@@ -57,11 +57,19 @@ final class SymlinkLists implements LocationStrategy {
   }
 
   @Override
-  public PartitionLocation locate(
-      ExportPartition partition, @Nullable PartitionLocation before, Ordering ordering) {
+  public PartitionState locate(
+      ExportPlan plan,
+      @Nullable ExportPartition partition,
+      @Nullable PartitionState before,
+      Ordering ordering) {
+    TableRequest request = plan.request();
+    TableOrder order = plan.current().order();
     FileLedger surviving =
-        before == null ? FileLedger.EMPTY : ordering.surviving(() -> folders.require(before));
-    Map<String, FileLedger.Entry> own = partition.ledgerEntries(request.export());
+        before == null
+            ? FileLedger.EMPTY
+            : ordering.surviving(() -> require(before, order.epoch()));
+    Map<String, FileLedger.Entry> own =
+        partition == null ? Map.of() : partition.ledgerEntries(request.export());
     if (own.keySet().stream()
         .map(surviving.files()::get)
         .anyMatch(
@@ -70,61 +78,199 @@ final class SymlinkLists implements LocationStrategy {
                     && !Objects.equals(known.version(), request.export().order().watermark()))) {
       listsOthersFiles = true;
     }
-    return listOf(surviving.plus(own), before, ordering.watermarks());
+    FileLedger ledger = surviving.plus(own);
+    warnOfSpectrum(ledger, request.name());
+    ListFolder.StoredLedger stored = new ListFolder.StoredLedger(order.epoch(), ledger);
+    // A run that failed may have deleted a list just before its partition write took effect.
+    boolean verifies =
+        request.settings().force()
+            || request.settings().reset()
+            || order.isUnfinished(request.export());
+    boolean stays =
+        before != null
+            && before.statistics().stream().allMatch(ledger.statistics()::equals)
+            && folderOf(before).isFor(stored)
+            && (!verifies || folderOf(before).isIntact(ledger, storage));
+    return before != null && stays
+        ? new PartitionState(
+            before.location(), Optional.of(ledger.statistics()), ordering.watermarks())
+        : ListFolder.create(root, attempt, stored, ordering.watermarks());
   }
 
-  @Override
-  public PartitionLocation keepNewerAppends(PartitionLocation before, Ordering ordering) {
-    return listOf(ordering.surviving(() -> folders.require(before)), before, ordering.watermarks());
-  }
-
-  private PartitionLocation listOf(
-      FileLedger ledger, @Nullable PartitionLocation before, PartitionWatermarks watermarks) {
-    warnOfSpectrum(ledger);
-    return before != null
-            && folders.isFor(ledger, before)
-            && (!verifiesLists || folders.isIntact(ledger, before))
-        ? new PartitionLocation(before.location(), Optional.of(ledger.statistics()), watermarks)
-        : folders.create(ledger, watermarks);
-  }
-
-  private void warnOfSpectrum(FileLedger ledger) {
+  private void warnOfSpectrum(FileLedger ledger, TableName table) {
     Set<S3Uri> parents =
         ledger.files().keySet().stream()
             .flatMap(uri -> S3Uri.parse(uri).stream())
             .map(S3Uri::parent)
             .collect(toSet());
     if (parents.stream().anyMatch(folder -> !folder.bucket().equals(root.bucket()))) {
-      findings.add(Rule.SYMLINK_OTHER_BUCKET, request.name());
+      context.findings().add(Rule.SYMLINK_OTHER_BUCKET, table);
     }
-    if (parents.isEmpty()) {
-      findings.add(Rule.EMPTY_SYMLINK_LIST, request.name());
-    }
-    if (parents.size() > 1) {
-      findings.add(Rule.SYMLINK_SEVERAL_FOLDERS, request.name());
+    if (parents.size() != 1) {
+      context
+          .findings()
+          .add(parents.isEmpty() ? Rule.EMPTY_SYMLINK_LIST : Rule.SYMLINK_SEVERAL_FOLDERS, table);
     }
   }
 
   @Override
-  public FileLedger filesOf(PartitionLocation location) {
-    Optional<FileLedger> ledger = folders.read(location);
+  public PartitionState emptied(PartitionState before, int epoch) {
+    return ListFolder.create(
+        root,
+        attempt,
+        new ListFolder.StoredLedger(epoch, FileLedger.EMPTY),
+        PartitionWatermarks.NONE);
+  }
+
+  @Override
+  public PartitionState without(PartitionState before, Set<ExportVersion> appends, int epoch) {
+    FileLedger all = require(before, epoch);
+    FileLedger left = all.without(appends);
+    PartitionWatermarks old = before.watermarks();
+    return left.equals(all)
+        ? before
+        : ListFolder.create(
+            root,
+            attempt,
+            new ListFolder.StoredLedger(epoch, left),
+            new PartitionWatermarks(
+                old.epoch(), old.replaced(), left.newestAfter(old.replaced()), null));
+  }
+
+  @Override
+  public List<ExpectedFiles> expectedFiles(
+      List<PartitionState> partitions, @Nullable Instant storedBy) {
+    FolderListings.Found lists =
+        context
+            .listings()
+            .list(
+                context.aws(),
+                Stream.concat(
+                    Stream.of(root),
+                    partitions.stream().map(partition -> folderOf(partition).folder())));
+    return context
+        .aws()
+        .executor()
+        .map(
+            partitions,
+            partition -> {
+              ListFolder folder = folderOf(partition);
+              long listBytes =
+                  lists
+                      .get(folder.list())
+                      .filter(list -> !list.isArchived())
+                      .map(StoredObject::size)
+                      .orElse(-1L);
+              return expected(
+                  folder,
+                  folder
+                      .read(storage, 0)
+                      .filter(ledger -> ListFolder.textOf(ledger).length == listBytes),
+                  storedBy);
+            });
+  }
+
+  @Override
+  public List<ExpectedFiles> returningFiles(
+      List<Restored> partitions, TableChange change, Set<ExportVersion> removedAppends) {
+    int epoch = change.state().order().epoch();
+    Instant storedBy = change.filesStoredBy();
+    return context
+        .aws()
+        .executor()
+        .map(
+            partitions,
+            partition -> {
+              ListFolder folder = folderOf(partition.earlier());
+              Map<String, FileLedger.Entry> shown =
+                  Optional.ofNullable(partition.current())
+                      .flatMap(current -> folderOf(current).read(storage, epoch))
+                      .orElse(FileLedger.EMPTY)
+                      .files();
+              Optional<FileLedger> returning =
+                  folder
+                      .read(storage, epoch)
+                      .filter(ledger -> folder.isIntact(ledger, storage))
+                      .map(
+                          ledger ->
+                              ledger
+                                  .without(removedAppends)
+                                  .without(
+                                      (file, entry) ->
+                                          shown.containsKey(file)
+                                              && shown.get(file).size().equals(entry.size())));
+              return expected(folder, returning, storedBy);
+            });
+  }
+
+  private static ExpectedFiles expected(
+      ListFolder folder, Optional<FileLedger> ledger, @Nullable Instant storedBy) {
+    if (ledger.isEmpty()) {
+      return new ExpectedFiles.Unknown(folder.list().toString());
+    }
+    List<ExpectedFiles.File> files = new ArrayList<>();
+    ledger
+        .get()
+        .files()
+        .forEach(
+            (file, entry) -> {
+              FileLedger.Size size = entry.size();
+              Predicate<StoredObject> isSame =
+                  object ->
+                      size.checksum() == 0
+                          ? object.size() == size.bytes() && !object.isStoredAfter(storedBy)
+                          : FileLedger.Size.of(size.rows(), object).equals(size);
+              S3Uri.parse(file).ifPresent(uri -> files.add(new ExpectedFiles.File(uri, isSame)));
+            });
+    return new ExpectedFiles.Listed(files);
+  }
+
+  @Override
+  public FileLedger filesOf(PartitionState partition) {
+    Optional<FileLedger> ledger = folderOf(partition).read(storage, currentEpoch);
     if (ledger.isEmpty()) {
       // One partition's lost ledger does not stop the export of another.
-      findings.add(
-          Rule.NOT_IN_ADDITIONAL_LOCATIONS,
-          location.location(),
-          "the folders of this partition, whose record of files is gone");
+      context
+          .findings()
+          .add(
+              Rule.NOT_IN_ADDITIONAL_LOCATIONS,
+              partition.location(),
+              "the folders of this partition, whose record of files is gone");
     }
     return ledger.orElse(FileLedger.EMPTY);
   }
 
+  /** Only folders under the table's own count. */
   @Override
-  public List<S3Uri> objectsOf(String location) {
-    return folders.objectsOf(location);
+  public Stream<S3Uri> objectsOf(PartitionState partition) {
+    return Stream.of(partition.location(), partition.watermarks().previousList())
+        .filter(Objects::nonNull)
+        .map(this::folderOf)
+        .filter(each -> root.contains(each.folder()) && !root.equals(each.folder()))
+        .flatMap(each -> Stream.of(each.list(), each.ledger()));
   }
 
   @Override
   public boolean listsOnlyOwnFiles() {
     return !listsOthersFiles;
+  }
+
+  private FileLedger require(PartitionState partition, int epoch) {
+    ListFolder folder = folderOf(partition);
+    return folder
+        .read(storage, epoch)
+        .orElseThrow(
+            () ->
+                ErrorCode.FILE_MISSING.reject(
+                    "%s, the table's record of its files, is gone. Restore it, or publish an overwrite with reset.",
+                    folder.ledger()));
+  }
+
+  private ListFolder folderOf(PartitionState partition) {
+    return folderOf(partition.location());
+  }
+
+  private ListFolder folderOf(String location) {
+    return new ListFolder(S3Uri.parse(location).orElse(root).asFolder());
   }
 }

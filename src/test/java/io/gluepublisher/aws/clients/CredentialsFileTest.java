@@ -6,11 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.Setting;
 import io.gluepublisher.config.SettingValues;
 import io.gluepublisher.config.Settings;
 import io.gluepublisher.format.TableFormats;
-import io.gluepublisher.storage.S3Uri;
 import java.nio.charset.Charset;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -4,10 +4,10 @@ import static io.gluepublisher.fixtures.ErrorAssertions.assertRetryLater;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
 import io.gluepublisher.fixtures.FakeTimeSource;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
 import java.io.ByteArrayInputStream;
 import java.time.Instant;
 import java.util.ArrayDeque;

@@ -4,31 +4,31 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gluepublisher.aws.EventBusAccess;
 import io.gluepublisher.aws.ServiceCaller;
 import io.gluepublisher.aws.clients.ClientFactory.Clients;
 import io.gluepublisher.aws.clients.LoopbackServer.ReplyFault;
-import io.gluepublisher.aws.events.EventBusAccess;
+import io.gluepublisher.aws.glue.GlueBatches;
 import io.gluepublisher.aws.glue.GlueDatabases;
 import io.gluepublisher.aws.glue.GlueDeletes;
 import io.gluepublisher.aws.glue.GlueIndexes;
 import io.gluepublisher.aws.glue.GlueListing;
 import io.gluepublisher.aws.glue.GlueTables;
-import io.gluepublisher.aws.glue.PartitionBatchWriter;
 import io.gluepublisher.aws.glue.PartitionReader;
-import io.gluepublisher.catalog.CatalogIndex;
-import io.gluepublisher.catalog.CatalogPartition;
-import io.gluepublisher.catalog.CatalogStorage;
-import io.gluepublisher.catalog.CatalogTable;
-import io.gluepublisher.catalog.TableDefinition;
-import io.gluepublisher.catalog.TableName;
-import io.gluepublisher.catalog.UnmanagedFields;
-import io.gluepublisher.concurrent.BoundedExecutor;
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.Deadline;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.common.Upload;
 import io.gluepublisher.error.RetryLaterException;
 import io.gluepublisher.fixtures.FakeTimeSource;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
-import io.gluepublisher.storage.Upload;
+import io.gluepublisher.table.CatalogIndex;
+import io.gluepublisher.table.CatalogPartition;
+import io.gluepublisher.table.CatalogStorage;
+import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.TableDefinition;
+import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.UnmanagedFields;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -104,6 +104,8 @@ class IncompleteRepliesTest {
         new AwsOperation(
             "glue:GetTables", c -> new GlueListing(c.glue()).tables("d", name -> true).keySet()),
         new AwsOperation("glue:GetDatabases", c -> new GlueListing(c.glue()).databases()),
+        new AwsOperation(
+            "glue:GetUserDefinedFunctions", c -> new GlueListing(c.glue()).hasFunctions("d")),
         new AwsOperation("glue:CreateTable", IncompleteRepliesTest::create),
         new AwsOperation("glue:CreateDatabase", IncompleteRepliesTest::createWithDatabase),
         new AwsOperation(
@@ -261,8 +263,8 @@ class IncompleteRepliesTest {
     return new PartitionReader(clients.glue(), TABLE, List.of(), BoundedExecutor.SAME_THREAD);
   }
 
-  private static PartitionBatchWriter batches(Clients clients) {
-    return new PartitionBatchWriter(clients.glue(), TABLE, ServiceCaller.Permit.UNLIMITED);
+  private static GlueBatches batches(Clients clients) {
+    return new GlueBatches(clients.glue(), TABLE, ServiceCaller.Permit.UNLIMITED);
   }
 
   private static GlueIndexes indexes(Clients clients) {

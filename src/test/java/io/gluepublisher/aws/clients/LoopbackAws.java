@@ -3,7 +3,7 @@ package io.gluepublisher.aws.clients;
 import io.gluepublisher.aws.HttpClients;
 import io.gluepublisher.aws.clients.LoopbackServer.HttpReply;
 import io.gluepublisher.aws.clients.LoopbackServer.Request;
-import io.gluepublisher.concurrent.Deadline;
+import io.gluepublisher.common.Deadline;
 import io.gluepublisher.config.SettingValues;
 import io.gluepublisher.config.Settings;
 import io.gluepublisher.format.TableFormats;
@@ -156,6 +156,8 @@ final class LoopbackAws implements AutoCloseable {
           request.method().equals("DELETE") ? new HttpReply(204, "") : batchDeleted(request);
       case "glue:GetTable" -> json(200, "{'Table': " + table + "}");
       case "glue:GetDatabases" -> json(200, "{'DatabaseList': [{'Name': 'd'}]}");
+      case "glue:GetUserDefinedFunctions" ->
+          json(200, "{'UserDefinedFunctions': [{'FunctionName': 'f'}]}");
       case "glue:GetTables" -> json(200, "{'TableList': [" + table + "]}");
       case "glue:GetPartitions", "glue:BatchGetPartition" -> json(200, PARTITIONS);
       case "glue:GetPartitionIndexes" ->

@@ -9,20 +9,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gluepublisher.aws.EventBusAccess;
 import io.gluepublisher.aws.ServiceCaller;
 import io.gluepublisher.aws.clients.ClientFactory.Clients;
 import io.gluepublisher.aws.clients.LoopbackServer.HttpReply;
 import io.gluepublisher.aws.clients.LoopbackServer.ReplyFault;
-import io.gluepublisher.aws.events.EventBusAccess;
+import io.gluepublisher.aws.glue.GlueBatches;
 import io.gluepublisher.aws.glue.GlueCatalog;
 import io.gluepublisher.aws.glue.GlueTables;
-import io.gluepublisher.aws.glue.PartitionBatchWriter;
-import io.gluepublisher.catalog.TableName;
-import io.gluepublisher.concurrent.Deadline;
-import io.gluepublisher.concurrent.TimeSource;
+import io.gluepublisher.common.Deadline;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.common.TimeSource;
 import io.gluepublisher.fixtures.FakeTimeSource;
-import io.gluepublisher.storage.S3Uri;
-import io.gluepublisher.storage.StoredObject;
+import io.gluepublisher.table.TableName;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -136,7 +136,7 @@ class SdkClientErrorsTest {
     aws.alterReplies("glue:BatchDeletePartition", 1, right -> right.with(ReplyFault.CUT));
     aws.alterReplies("glue:BatchDeletePartition", 1, right -> right.with(ReplyFault.NO_REPLY));
 
-    new PartitionBatchWriter(open().glue(), TABLE, permit).delete(List.of(List.of("1")));
+    new GlueBatches(open().glue(), TABLE, permit).delete(List.of(List.of("1")));
 
     assertThat(Duration.between(asked.get(0), asked.get(1)))
         .isLessThan(ServiceCaller.Permit.LATE_ARRIVAL);
@@ -163,9 +163,9 @@ class SdkClientErrorsTest {
         () -> new GlueTables(clients.glue()).get(TABLE), "AWS_UNAVAILABLE", "request-7");
 
     assertThat(
-            new PartitionBatchWriter(clients.glue(), TABLE, ServiceCaller.Permit.UNLIMITED)
+            new GlueBatches(clients.glue(), TABLE, ServiceCaller.Permit.UNLIMITED)
                 .delete(List.of(List.of("1"))))
-        .extracting(PartitionBatchWriter.EntryError::requestId)
+        .extracting(GlueBatches.EntryError::requestId)
         .containsExactly("request-7");
   }
 

@@ -4,8 +4,8 @@ import static io.gluepublisher.fixtures.ErrorAssertions.assertRejected;
 import static io.gluepublisher.fixtures.ErrorAssertions.assertRetryLater;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.fixtures.PublisherFixture;
-import io.gluepublisher.storage.S3Uri;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

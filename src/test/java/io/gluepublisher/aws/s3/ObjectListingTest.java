@@ -3,9 +3,9 @@ package io.gluepublisher.aws.s3;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import io.gluepublisher.concurrent.BoundedExecutor;
+import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.fixtures.PublisherFixture;
-import io.gluepublisher.storage.S3Uri;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -3,14 +3,14 @@ package io.gluepublisher.format.iceberg;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ExportRejectedException;
-import io.gluepublisher.export.ExportVersion;
 import io.gluepublisher.fixtures.ErrorAssertions;
 import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.PublisherFixture;
-import io.gluepublisher.state.FileLedger;
-import io.gluepublisher.state.StateCodec;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.source.export.ExportVersion;
+import io.gluepublisher.table.state.FileLedger;
+import io.gluepublisher.table.state.StateCodec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

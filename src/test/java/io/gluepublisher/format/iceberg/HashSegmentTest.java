@@ -3,8 +3,8 @@ package io.gluepublisher.format.iceberg;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gluepublisher.aws.s3.S3Storage;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.fixtures.PublisherFixture;
-import io.gluepublisher.storage.S3Uri;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -45,7 +45,8 @@ class HashSegmentTest {
   @ParameterizedTest
   @ValueSource(longs = {1, Long.MAX_VALUE - 1000})
   void aHashThatIsFarFromItsSlotIsNeverDenied(long first) {
-    long[] crowded = LongStream.range(first, first + 1000).toArray();
+    long[] crowded =
+        LongStream.range(first, first + 1000).map(hash -> hash | 3).distinct().toArray();
     HashSegment segment = store(crowded);
 
     assertThat(Arrays.stream(crowded))

@@ -1,12 +1,12 @@
 package io.gluepublisher.format.iceberg;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.fixtures.DuckParquet;
 import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.IcebergReader;
 import io.gluepublisher.fixtures.PublisherFixture;
-import io.gluepublisher.state.PublishedTable;
-import io.gluepublisher.storage.S3Uri;
+import io.gluepublisher.table.state.PublishedTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -48,18 +48,16 @@ final class IcebergFixture {
     StagedFileIo files = new StagedFileIo(lake.context("").storage());
     StagedTableOperations table =
         new StagedTableOperations(
-            MetadataFile.read(published.definition(), files),
+            MetadataFiles.read(published.definition(), files),
             files,
             S3Uri.parse(METADATA).orElseThrow().parent());
     work.accept(table.table());
-    MetadataFile file = MetadataFile.reserve(table, files);
-    file.uploads(table.current().properties())
+    String file = MetadataFiles.nextLocation(table);
+    MetadataFiles.uploads(table, files, file, table.current().properties())
         .forEach(upload -> lake.s3.put(upload.uri().toString(), upload.bytes()));
     lake.edit(
         NAME,
-        input ->
-            input.parameters(
-                Map.of("table_type", "ICEBERG", "metadata_location", file.location())));
+        input -> input.parameters(Map.of("table_type", "ICEBERG", "metadata_location", file)));
   }
 
   /** A one-row file in an unpartitioned table's own location, as an engine writes it. */

@@ -1,0 +1,213 @@
+package io.gluepublisher.aws.glue;
+
+import static io.gluepublisher.aws.glue.GlueCatalog.failIfDropped;
+import static java.util.Objects.requireNonNullElse;
+
+import io.gluepublisher.aws.AwsErrors;
+import io.gluepublisher.aws.RetryableErrors;
+import io.gluepublisher.aws.ServiceCaller;
+import io.gluepublisher.common.Batches;
+import io.gluepublisher.common.Heap;
+import io.gluepublisher.table.CatalogPartition;
+import io.gluepublisher.table.TableName;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.SdkPojo;
+import software.amazon.awssdk.core.SdkResponse;
+import software.amazon.awssdk.services.glue.GlueClient;
+import software.amazon.awssdk.services.glue.model.AlreadyExistsException;
+import software.amazon.awssdk.services.glue.model.BatchCreatePartitionRequest;
+import software.amazon.awssdk.services.glue.model.BatchCreatePartitionResponse;
+import software.amazon.awssdk.services.glue.model.BatchDeletePartitionRequest;
+import software.amazon.awssdk.services.glue.model.BatchDeletePartitionResponse;
+import software.amazon.awssdk.services.glue.model.BatchUpdatePartitionFailureEntry;
+import software.amazon.awssdk.services.glue.model.BatchUpdatePartitionRequest;
+import software.amazon.awssdk.services.glue.model.BatchUpdatePartitionRequestEntry;
+import software.amazon.awssdk.services.glue.model.BatchUpdatePartitionResponse;
+import software.amazon.awssdk.services.glue.model.ConcurrentModificationException;
+import software.amazon.awssdk.services.glue.model.ErrorDetail;
+import software.amazon.awssdk.services.glue.model.GlueRequest;
+import software.amazon.awssdk.services.glue.model.PartitionError;
+import software.amazon.awssdk.services.glue.model.PartitionInput;
+import software.amazon.awssdk.services.glue.model.PartitionValueList;
+
+/**
+ * Sends batches of partition writes. A batch succeeds even when its entries fail, so each call
+ * returns those. A batch that is too large for one request is sent in parts.
+ */
+public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permit permit) {
+  public static final int MAX_WRITE_BATCH = 100;
+  public static final int MAX_DELETE_BATCH = 25;
+
+  /** Glue's limit on a request is undocumented, and reported from 400 to 550 KB. */
+  private static final int MAX_REQUEST_BYTES = 350_000;
+
+  /** About what a column takes in a request. */
+  private static final int COLUMN_BYTES = 50;
+
+  /** One entry that Glue did not apply. */
+  public record EntryError(
+      String action, List<String> values, String code, String message, @Nullable String requestId) {
+    public boolean isAlreadyExists() {
+      return code.equals("AlreadyExistsException");
+    }
+
+    public boolean isNotFound() {
+      return code.equals("EntityNotFoundException");
+    }
+
+    public boolean isRetryable() {
+      return RetryableErrors.isRetryable(code);
+    }
+
+    public boolean isThrottled() {
+      return RetryableErrors.isThrottling(code);
+    }
+  }
+
+  /** The entries that failed, with the response that gives the request id. */
+  private record Reply(SdkResponse response, List<PartitionError> errors) {}
+
+  public List<EntryError> create(List<CatalogPartition> partitions) {
+    try (Heap.Reservation unused = reserve(partitions)) {
+      return sendCreates(partitions);
+    }
+  }
+
+  public List<EntryError> update(List<CatalogPartition> partitions) {
+    try (Heap.Reservation unused = reserve(partitions)) {
+      return sendUpdates(partitions);
+    }
+  }
+
+  /**
+   * The SDK copies each entry's list of columns, and holds a few copies of the request in flight.
+   */
+  private static Heap.Reservation reserve(List<CatalogPartition> partitions) {
+    long columns = partitions.stream().mapToLong(p -> p.storage().columns().size()).sum();
+    return Heap.reserve(
+        Long.BYTES * columns + 4 * Math.min(MAX_REQUEST_BYTES, COLUMN_BYTES * columns));
+  }
+
+  private List<EntryError> sendCreates(List<CatalogPartition> partitions) {
+    return sendAll(
+        "glue:BatchCreatePartition",
+        GlueConverter.inputs(partitions),
+        PartitionInput::values,
+        entries ->
+            BatchCreatePartitionRequest.builder()
+                .databaseName(table.database())
+                .tableName(table.table())
+                .partitionInputList(entries)
+                .build(),
+        (client, request) -> {
+          BatchCreatePartitionResponse reply = client.batchCreatePartition(request);
+          return new Reply(reply, reply.errors());
+        });
+  }
+
+  private List<EntryError> sendUpdates(List<CatalogPartition> partitions) {
+    return sendAll(
+        "glue:BatchUpdatePartition",
+        GlueConverter.inputs(partitions).stream().map(GlueBatches::updateEntry).toList(),
+        BatchUpdatePartitionRequestEntry::partitionValueList,
+        entries ->
+            BatchUpdatePartitionRequest.builder()
+                .databaseName(table.database())
+                .tableName(table.table())
+                .entries(entries)
+                .build(),
+        (client, request) -> {
+          BatchUpdatePartitionResponse reply = client.batchUpdatePartition(request);
+          return new Reply(reply, reply.errors().stream().map(GlueBatches::toError).toList());
+        });
+  }
+
+  private static BatchUpdatePartitionRequestEntry updateEntry(PartitionInput input) {
+    return BatchUpdatePartitionRequestEntry.builder()
+        .partitionValueList(input.values())
+        .partitionInput(input)
+        .build();
+  }
+
+  private static PartitionError toError(BatchUpdatePartitionFailureEntry failure) {
+    return PartitionError.builder()
+        .partitionValues(failure.partitionValueList())
+        .errorDetail(failure.errorDetail())
+        .build();
+  }
+
+  public List<EntryError> delete(List<List<String>> values) {
+    return sendAll(
+        "glue:BatchDeletePartition",
+        values.stream().map(each -> PartitionValueList.builder().values(each).build()).toList(),
+        PartitionValueList::values,
+        entries ->
+            BatchDeletePartitionRequest.builder()
+                .databaseName(table.database())
+                .tableName(table.table())
+                .partitionsToDelete(entries)
+                .build(),
+        (client, request) -> {
+          BatchDeletePartitionResponse reply = client.batchDeletePartition(request);
+          return new Reply(reply, reply.errors());
+        });
+  }
+
+  private <E extends SdkPojo, Q extends GlueRequest> List<EntryError> sendAll(
+      String action,
+      List<E> entries,
+      Function<E, List<String>> valuesOf,
+      Function<List<E>, Q> requestOf,
+      BiFunction<GlueClient, Q, Reply> send) {
+    List<EntryError> errors = new ArrayList<>();
+    Deque<List<E>> parts = new ArrayDeque<>(RequestSize.split(entries, MAX_REQUEST_BYTES));
+    while (!parts.isEmpty()) {
+      List<E> part = parts.remove();
+      List<List<String>> values = part.stream().map(valuesOf).toList();
+      BiFunction<GlueClient, Q, Optional<List<EntryError>>> attempt =
+          (client, request) -> attempt(action, values, () -> send.apply(client, request));
+      glue.call(action, table, permit, requestOf.apply(part), failIfDropped(table, attempt))
+          .ifPresentOrElse(
+              errors::addAll, () -> parts.addAll(Batches.of(part, (part.size() + 1) / 2)));
+    }
+    return errors;
+  }
+
+  /** Empty if Glue rejects the batch as too large, and it can be split further. */
+  private static Optional<List<EntryError>> attempt(
+      String action, List<List<String>> values, Supplier<Reply> send) {
+    try {
+      Reply reply = send.get();
+      return Optional.of(
+          reply.errors.stream().map(e -> entryError(action, e, reply.response)).toList());
+    } catch (ConcurrentModificationException | AlreadyExistsException e) {
+      String code = RetryableErrors.codeOf(e);
+      return Optional.of(
+          values.stream().map(v -> new EntryError(action, v, code, "", e.requestId())).toList());
+    } catch (AwsServiceException e) {
+      if (values.size() > 1 && AwsErrors.isTooLarge(e)) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  private static EntryError entryError(String action, PartitionError error, SdkResponse response) {
+    ErrorDetail detail = requireNonNullElse(error.errorDetail(), ErrorDetail.builder().build());
+    return new EntryError(
+        action,
+        error.partitionValues(),
+        requireNonNullElse(detail.errorCode(), "InternalFailure"),
+        requireNonNullElse(detail.errorMessage(), ""),
+        AwsErrors.requestId(response.sdkHttpResponse()));
+  }
+}

@@ -1,9 +1,0 @@
-package io.gluepublisher.catalog;
-
-/**
- * The fields of a table or partition that a publish does not manage. Glue's updates replace the
- * whole entry, so these are sent back as they were read.
- */
-public interface UnmanagedFields {
-  UnmanagedFields NONE = new UnmanagedFields() {};
-}

@@ -1,5 +1,0 @@
-/** Glue's tables, partitions, names and limits as plain values. */
-@NullMarked
-package io.gluepublisher.catalog;
-
-import org.jspecify.annotations.NullMarked;

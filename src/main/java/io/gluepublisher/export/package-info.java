@@ -1,5 +1,0 @@
-/** The model of an export, which is the same for every kind of manifest. */
-@NullMarked
-package io.gluepublisher.export;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,219 @@
+package io.gluepublisher.operation.prune;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import io.gluepublisher.aws.glue.GlueCatalog;
+import io.gluepublisher.aws.glue.GlueListing;
+import io.gluepublisher.aws.glue.GlueTables;
+import io.gluepublisher.commit.PendingDrop;
+import io.gluepublisher.commit.TableDrop;
+import io.gluepublisher.commit.UndoStore;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.config.RouteArea;
+import io.gluepublisher.error.ExportRejectedException;
+import io.gluepublisher.error.PublishException;
+import io.gluepublisher.error.UnexpectedErrors;
+import io.gluepublisher.format.FolderListings;
+import io.gluepublisher.format.FormatContext;
+import io.gluepublisher.format.TableFormats;
+import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.operation.TableGlob;
+import io.gluepublisher.schema.rules.Findings;
+import io.gluepublisher.table.MetadataFolders;
+import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.plan.CurrentTable;
+import io.gluepublisher.table.state.HistoryEntry;
+import io.gluepublisher.table.state.PublishedTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans the drops of one prune, and finishes them together with those that earlier runs have left.
+ */
+final class PendingDrops {
+  /** A note whose table stays, or whose database is unknown here, is deleted at this age. */
+  private static final Duration MAX_AGE = Duration.ofDays(1);
+
+  private record Entry(RunContext context, PendingDrop drop, @Nullable S3Uri note) {}
+
+  private final Map<TableName, Entry> entries = new ConcurrentHashMap<>();
+  private final Map<GlueCatalog, Map<String, String>> databases = new ConcurrentHashMap<>();
+
+  /**
+   * Only what the table reaches is its own: other tables, and other catalogs, can share its
+   * folders.
+   */
+  TableDrop plan(RunContext context, PublishedTable table, boolean dropsDatabase) {
+    TableName name = table.name();
+    Set<S3Uri> metadata = new TreeSet<>();
+    // The setting may have changed since the table was made.
+    for (MetadataFolders folders :
+        Stream.of(
+                context.settings().metadataFoldersOf(name),
+                MetadataFolders.of(name, table.definition()))
+            .flatMap(Optional::stream)
+            .distinct()
+            .toList()) {
+      metadata.addAll(
+          TableFormats.metadataOf(
+              new FormatContext(
+                  context.aws(), folders, new FolderListings(), new Findings(), false),
+              CurrentTable.of(table)));
+      metadata.addAll(
+          new UndoStore(context.storage(), folders)
+              .reachedBy(
+                  table.history().undoRecords().stream()
+                      .map(HistoryEntry.Undo::committed)
+                      .toList()));
+      context
+          .storage()
+          .list(folders.footersFolder())
+          .forEach(segment -> metadata.add(segment.uri()));
+    }
+    S3Uri root = context.settings().metadataLocation();
+    String catalog = root == null ? null : identityOf(context, name.database());
+    PendingDrop drop =
+        new PendingDrop(
+            name,
+            catalog,
+            routeOf(context),
+            dropsDatabase,
+            metadata.stream().map(S3Uri::toString).toList());
+    return new TableDrop(table, drop, root == null || catalog == null ? null : drop.noteIn(root));
+  }
+
+  void add(RunContext context, TableDrop done) {
+    entries.put(done.table().name(), new Entry(context, done.rest(), done.note()));
+  }
+
+  /** For a dry run, which has no note. */
+  void expect(RunContext context, TableName table, boolean dropsDatabase) {
+    entries.put(
+        table,
+        new Entry(context, new PendingDrop(table, null, null, dropsDatabase, List.of()), null));
+  }
+
+  /** Takes up the notes that earlier runs have left for these routes' tables. */
+  void findEarlier(List<RunContext> routes, TableGlob glob, boolean dryRun) {
+    Map<S3Uri, List<RunContext>> byRoot =
+        routes.stream()
+            .filter(route -> route.settings().metadataLocation() != null)
+            .collect(groupingBy(route -> requireNonNull(route.settings().metadataLocation())));
+    byRoot.forEach(
+        (root, own) -> {
+          try {
+            own.get(0)
+                .storage()
+                .list(PendingDrop.folderIn(root))
+                .forEach(note -> takeUp(note, own, glob, dryRun));
+          } catch (ExportRejectedException e) {
+            // A Hive table needs no right to metadata_location, and then has no note.
+          }
+        });
+  }
+
+  private void takeUp(StoredObject note, List<RunContext> routes, TableGlob glob, boolean dryRun) {
+    RunContext reader = routes.get(0);
+    PendingDrop drop = PendingDrop.read(note.uri(), reader.storage()).orElse(null);
+    RunContext route =
+        drop == null
+            ? reader
+            : routes.stream()
+                .filter(each -> Objects.equals(routeOf(each), drop.route()))
+                .findAny()
+                .orElse(null);
+    if (route == null || (drop != null && !glob.matches(drop.table()))) {
+      return;
+    }
+    if (drop != null
+        && Objects.equals(drop.catalog(), identityOf(route, drop.table().database()))
+        && new GlueTables(route.glue()).get(drop.table()).isEmpty()) {
+      entries.put(drop.table(), new Entry(route, drop, note.uri()));
+    } else if (!dryRun && note.storedAt().plus(MAX_AGE).isBefore(route.clock().now())) {
+      route.storage().delete(List.of(note.uri()));
+    }
+  }
+
+  /**
+   * Deletes the dropped tables' metadata, then the dated databases that are empty, then the notes.
+   */
+  PruneReport finish(RunContext run, boolean dryRun) {
+    Map<String, List<Entry>> byDatabase =
+        entries.values().stream().collect(groupingBy(entry -> entry.drop.table().database()));
+    return PruneReport.of(
+        run.executor()
+            .map(
+                List.copyOf(byDatabase.entrySet()),
+                run.settings().jobs(),
+                database -> finish(database.getKey(), database.getValue(), dryRun)));
+  }
+
+  private static PruneReport finish(String database, List<Entry> dropped, boolean dryRun) {
+    List<PublishException> faults = Collections.synchronizedList(new ArrayList<>());
+    List<S3Uri> notes = Collections.synchronizedList(new ArrayList<>());
+    RunContext context = dropped.get(0).context;
+    context
+        .executor()
+        .forEach(
+            dryRun ? List.of() : dropped,
+            entry ->
+                UnexpectedErrors.faultOf(
+                        () -> {
+                          entry.drop.deleteMetadata(entry.context.aws());
+                          Optional.ofNullable(entry.note).ifPresent(notes::add);
+                        })
+                    .ifPresent(fault -> faults.add(fault.withSubject(entry.drop.table()))));
+    List<String> gone = new ArrayList<>();
+    Set<TableName> tables = dropped.stream().map(entry -> entry.drop.table()).collect(toSet());
+    // A note counts only while its database exists.
+    boolean mayGo =
+        faults.isEmpty() && dropped.stream().anyMatch(entry -> entry.drop.dropsDatabase());
+    UnexpectedErrors.faultOf(
+            () -> {
+              if (mayGo
+                  && (dryRun
+                      ? PendingDrop.hasOnly(tables, database, context.glue())
+                      : PendingDrop.dropIfEmpty(database, context.glue()))) {
+                gone.add(database);
+              }
+              context.storage().delete(notes);
+            })
+        .ifPresent(fault -> faults.add(fault.withSubject("the database " + database)));
+    return new PruneReport(Map.of(), gone, faults);
+  }
+
+  /** Null if the database is gone, or the catalog cannot be listed. */
+  private @Nullable String identityOf(RunContext context, String database) {
+    String identity =
+        databases
+            .computeIfAbsent(
+                context.glue(),
+                glue -> {
+                  try {
+                    return new GlueListing(glue).databaseIdentities();
+                  } catch (ExportRejectedException e) {
+                    return Map.of();
+                  }
+                })
+            .get(database);
+    return identity == null ? null : context.settings().catalogId() + " " + identity;
+  }
+
+  private static @Nullable String routeOf(RunContext context) {
+    RouteArea route = context.settings().route();
+    return route == null ? null : route.name();
+  }
+}

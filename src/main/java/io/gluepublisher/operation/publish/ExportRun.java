@@ -1,0 +1,217 @@
+package io.gluepublisher.operation.publish;
+
+import io.gluepublisher.aws.glue.GlueDatabases;
+import io.gluepublisher.aws.s3.ObjectListing;
+import io.gluepublisher.common.Deadline;
+import io.gluepublisher.config.Settings;
+import io.gluepublisher.error.PublishException;
+import io.gluepublisher.error.UnexpectedErrors;
+import io.gluepublisher.format.FolderListings;
+import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.report.Progress;
+import io.gluepublisher.report.Report;
+import io.gluepublisher.source.export.Export;
+import io.gluepublisher.source.export.TableContents;
+import io.gluepublisher.table.TableName;
+import io.gluepublisher.config.TableRequest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Publishes the tables of one export that has been read, under its route's settings. */
+final class ExportRun {
+  /** A replay wastes these listings. */
+  private static final int MAX_LISTED_AHEAD = 16;
+
+  /** One table of the export under each of its names, which share its scan. */
+  private record Table(
+      TableSelector.Selected selected, TableScans scans, List<PublishOperation> names) {}
+
+  private final RunContext context;
+  private final Progress progress;
+  private final Export export;
+  private final Settings settings;
+  private final List<TableSelector.Selected> own;
+  private final GlueDatabases databases;
+  private final PublishOperation.Shared shared;
+  private final List<TableName> names;
+  private final Map<TableName, ObjectListing> listings = new ConcurrentHashMap<>();
+
+  ExportRun(RunContext context, Progress progress, Export export) {
+    this.context = context;
+    this.progress = progress;
+    this.export = export;
+    this.settings = context.settings();
+    List<TableSelector.Selected> all =
+        TableSelector.select(export, settings, context.allowedFor(export.uri()));
+    this.own = TableSelector.inShard(all, settings);
+    this.databases = new GlueDatabases(context.glue());
+    this.shared =
+        new PublishOperation.Shared(
+            databases,
+            new SharedLocations(requestsOf(all), databases),
+            new EarlierCopies(context),
+            new FolderListings());
+    this.names = requestsOf(all).stream().map(TableRequest::name).toList();
+  }
+
+  private static List<TableRequest> requestsOf(List<TableSelector.Selected> tables) {
+    return tables.stream().flatMap(table -> table.names().stream()).toList();
+  }
+
+  Report publish() {
+    List<TableRequest> requests = requestsOf(own);
+    progress.started(requests.size());
+    List<Report> parts =
+        new ArrayList<>(
+            Stream.concat(
+                    export.ignored().stream(),
+                    TableSelector.slips(export, settings, names).stream())
+                .map(Report::of)
+                .map(this::reported)
+                .toList());
+    lookUpWhileListing(requests);
+    if (settings.allOrNothing() && !settings.dryRun()) {
+      List<Table> tables = own.stream().map(this::open).toList();
+      List<Report> refusals =
+          inTime(tables, table -> check(table, "Under all_or_nothing, no table was written."))
+              .stream()
+              .filter(part -> !part.errors().isEmpty())
+              .toList();
+      parts.addAll(refusals.isEmpty() ? inTime(tables, this::publish) : refusals);
+      // The retry checks every table again, and must not start from nothing.
+      if (parts.stream().anyMatch(part -> !part.errors().isEmpty())) {
+        context.executor().forEach(tables, table -> table.scans.afterFault());
+      }
+    } else {
+      // Opened one by one, so that a table that is done frees its memory.
+      parts.addAll(inTime(own, selected -> checkAndPublish(open(selected))));
+    }
+    return Report.of(parts);
+  }
+
+  /**
+   * The first tables' folders are listed while Glue answers. Footers wait, as a replay reads none.
+   */
+  private void lookUpWhileListing(List<TableRequest> requests) {
+    List<Runnable> tasks = new ArrayList<>();
+    tasks.add(
+        () ->
+            databases.prefetch(
+                requests.stream().map(TableRequest::name).toList(), context.executor()));
+    for (TableSelector.Selected selected :
+        own.subList(0, Math.min(own.size(), Math.min(settings.jobs(), MAX_LISTED_AHEAD)))) {
+      if (selected.table().contents() instanceof TableContents.WholeFolder
+          && !settings.skipExisting()) {
+        ObjectListing listing = context.storage().listing(selected.table().location());
+        listings.put(selected.names().get(0).name(), listing);
+        tasks.add(listing::fetchAhead);
+      }
+    }
+    context.executor().forEach(tasks, Runnable::run);
+  }
+
+  private Table open(TableSelector.Selected selected) {
+    TableScans scans = new TableScans(context, listings.remove(selected.names().get(0).name()));
+    return new Table(
+        selected,
+        scans,
+        selected.names().stream()
+            .map(request -> new PublishOperation(context, shared, scans, request))
+            .toList());
+  }
+
+  /** Works on each table that the deadline leaves time for, and asks for a retry for the rest. */
+  private <T> List<Report> inTime(List<T> tables, Function<T, Report> work) {
+    List<Optional<Report>> done =
+        context
+            .executor()
+            .map(
+                tables,
+                settings.jobs(),
+                table ->
+                    context.deadline().isNear()
+                        ? Optional.empty()
+                        : Optional.of(work.apply(table)));
+    List<Report> parts = new ArrayList<>(done.stream().flatMap(Optional::stream).toList());
+    if (parts.size() < tables.size()) {
+      parts.add(
+          reported(
+              Report.of(
+                  Deadline.outOfTime()
+                      .withSubject((tables.size() - parts.size()) + " tables of " + export.uri())
+                      .withManifest(export.uri()))));
+    }
+    return parts;
+  }
+
+  /** A bad export gets no dated copy, which would push a good one out. */
+  private Report checkAndPublish(Table table) {
+    Report refusal =
+        table.names.size() > 1 && !settings.dryRun()
+            ? check(table, "Neither of the table's names was written.")
+            : Report.of(List.of());
+    return refusal.errors().isEmpty() ? publish(table) : refusal;
+  }
+
+  private Report check(Table table, String consequence) {
+    return untilFault(table, (name, steps) -> name.run(true), fault -> fault.withNote(consequence));
+  }
+
+  /** A table can be published and still fail, if its event cannot be sent. */
+  private Report publish(Table table) {
+    List<PublishOperation> committed = new ArrayList<>();
+    Report report =
+        untilFault(
+            table,
+            (name, steps) -> {
+              steps.add(
+                  Report.of(
+                      name.run(settings.dryRun())
+                          .withWarnings(ExportWarnings.of(export, settings))));
+              committed.add(name);
+              name.transaction().sendEvents();
+            },
+            fault -> fault);
+    if (committed.size() == table.names.size()) {
+      table.scans.afterCommit();
+    }
+    return Report.of(
+        Stream.concat(
+                Stream.of(report),
+                table.scans.slips(table.selected.names().get(0)).stream()
+                    .map(Report::of)
+                    .map(this::reported))
+            .toList());
+  }
+
+  /** Works on a table's names in turn, and stops at the first that fails. */
+  private Report untilFault(
+      Table table,
+      BiConsumer<PublishOperation, List<Report>> work,
+      UnaryOperator<PublishException> explain) {
+    List<Report> steps = new ArrayList<>();
+    for (PublishOperation name : table.names) {
+      Optional<PublishException> fault = UnexpectedErrors.faultOf(() -> work.accept(name, steps));
+      if (fault.isPresent()) {
+        table.scans.afterFault();
+        steps.add(
+            Report.of(
+                explain.apply(fault.get()).withSubject(name.name()).withManifest(export.uri())));
+        break;
+      }
+    }
+    return steps.isEmpty() ? Report.of(steps) : reported(Report.of(steps));
+  }
+
+  private Report reported(Report part) {
+    progress.ended(part);
+    return part;
+  }
+}

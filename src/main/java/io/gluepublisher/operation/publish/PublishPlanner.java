@@ -1,0 +1,265 @@
+package io.gluepublisher.operation.publish;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import io.gluepublisher.aws.glue.GlueIndexes;
+import io.gluepublisher.commit.HistoryChange;
+import io.gluepublisher.commit.Operation;
+import io.gluepublisher.commit.TableWrite;
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.error.ExportRejectedException;
+import io.gluepublisher.format.FileProblem;
+import io.gluepublisher.format.FormatContext;
+import io.gluepublisher.format.FormatTable;
+import io.gluepublisher.format.StagedChange;
+import io.gluepublisher.format.TableFormats;
+import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.report.Outcome;
+import io.gluepublisher.report.RowCounts;
+import io.gluepublisher.report.TableResult;
+import io.gluepublisher.schema.Change;
+import io.gluepublisher.schema.rules.Findings;
+import io.gluepublisher.schema.rules.Rule;
+import io.gluepublisher.schema.rules.Verdict;
+import io.gluepublisher.source.export.Export;
+import io.gluepublisher.source.export.WriteMode;
+import io.gluepublisher.table.GlueLimits;
+import io.gluepublisher.table.TableDefinition;
+import io.gluepublisher.table.plan.AdditionalLocations;
+import io.gluepublisher.table.plan.AnnotationDiff;
+import io.gluepublisher.table.plan.CurrentTable;
+import io.gluepublisher.table.plan.ExportPlan;
+import io.gluepublisher.table.plan.Gates;
+import io.gluepublisher.table.plan.IndexChanges;
+import io.gluepublisher.table.plan.OrderedPartition;
+import io.gluepublisher.table.plan.TableChange;
+import io.gluepublisher.table.plan.TableDefinitionBuilder;
+import io.gluepublisher.config.TableRequest;
+import io.gluepublisher.table.state.FileDigest;
+import io.gluepublisher.table.state.History;
+import io.gluepublisher.table.state.StateCodec;
+import io.gluepublisher.table.state.TableState;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Stages a planned export, takes it through the gates, and gives its writes and its result. */
+record PublishPlanner(
+    RunContext context, FormatContext formats, FormatTable table, ExportPlan plan) {
+  Operation.Plan run() {
+    Findings findings = formats.findings();
+    CurrentTable current = plan.current();
+    Export export = plan.request().export();
+    Gates gates =
+        new Gates(
+            plan, this::hasLostReplacedFiles, () -> TableFormats.alternatives(plan), findings);
+    IndexChanges indexes =
+        IndexChanges.of(
+            plan,
+            IndexChanges.needsCurrent(plan)
+                ? new GlueIndexes(context.glue(), current.name()).list()
+                : List.of(),
+            findings);
+    StagedChange staged =
+        stage(
+            new TableChange(
+                new TableDefinitionBuilder(plan, findings).build(indexes), plan.state(), plan),
+            gates);
+    List<S3Uri> folders =
+        AdditionalLocations.needsCurrentFolders(plan) ? table.dataFolders() : List.of();
+    AdditionalLocations locations =
+        AdditionalLocations.of(
+            plan,
+            staged.definition().storage().location(),
+            staged.export().snapshotFolders(),
+            folders,
+            findings);
+    TableDefinition definition = locations.during(staged.definition(), plan.format());
+    GlueLimits.check(definition);
+    staged.partitions().puts().forEach(put -> GlueLimits.check(put.partition()));
+
+    StagedChange.Totals totals = staged.totals();
+    boolean differs =
+        !current.isOurs()
+            || !locations
+                .committed(definition)
+                .withParameters(
+                    all -> totals.statistics().ifPresent(exact -> all.putAll(exact.parameters())))
+                .equals(current.definition())
+            || plan.mustStoreDigest(FileDigest.in(definition.parameters()), totals.files())
+            || !staged.partitions().isEmpty()
+            || !indexes.isEmpty()
+            || staged.export().changesMetadata();
+    History history =
+        current.isOurs()
+            ? History.of(current.definition().parameters(), current.state())
+            : History.EMPTY;
+    boolean mustRecord =
+        current.order().isUnfinished(export)
+            || !plan.mayBeReplay()
+            || history.rollingBack().isPresent();
+    Outcome outcome = outcome(differs, mustRecord);
+    if (outcome.isChange()) {
+      gates.checkLoss(totals.rows());
+    }
+    String description = outcome == Outcome.CREATED ? databaseDescription() : null;
+    Verdict verdict = verdict(staged, history);
+    if (outcome.isChange()) {
+      gates.requireRightRows(verdict, addsToTable(totals.rows()));
+    }
+
+    List<Change> changes =
+        Stream.of(
+                plan.changes(),
+                totals.changes(),
+                indexes.changes().toList(),
+                AnnotationDiff.between(current.definition(), definition))
+            .flatMap(List::stream)
+            .toList();
+    TableResult result =
+        new TableResult(
+            current.name(),
+            outcome,
+            export.uri(),
+            new TableResult.Storage(
+                plan.format().name(),
+                definition.storage().location(),
+                outcome == Outcome.STALE
+                    ? current.definition().parameters().get(StateCodec.MANIFEST)
+                    : null),
+            plan.export().scan().statistics(),
+            new TableResult.Changes(
+                changes, totals.partitions(), outcome.isChange() ? totals.rows() : RowCounts.NONE),
+            verdict.warnings());
+    boolean hasNewSettings =
+        current.isReplay()
+            && !(current.order().hadSettings(export, plan.request().settingsDigest())
+                && plan.state().hasGuardsOf(current.state()));
+    if (!differs && !mustRecord && !hasNewSettings) {
+      return new Operation.Plan(result, null);
+    }
+
+    TableState begun = plan.state().withWatermarks(staged.watermarks());
+    Instant now = context.clock().now().truncatedTo(ChronoUnit.MILLIS);
+    Map<String, String> atCommit = parametersAtCommit(outcome, now);
+    TableWrite write =
+        new TableWrite(
+            current,
+            staged.withDefinition(definition),
+            begun,
+            leased ->
+                begun
+                    .finish(export)
+                    .storedIn(
+                        locations.committed(leased).withParameters(all -> all.putAll(atCommit))),
+            indexes,
+            HistoryChange.none(history),
+            new TableWrite.Options(
+                true,
+                current.exists() && (!current.isOurs() || !plan.columns().changes().isEmpty()),
+                description));
+    return new Operation.Plan(
+        result,
+        write.with(
+            new UndoPlanner(context.undoStore(current.name(), definition), plan, write)
+                .adding(result, now)));
+  }
+
+  private StagedChange stage(TableChange change, Gates gates) {
+    try {
+      return TableFormats.stage(formats, plan.current(), table, change);
+    } catch (ExportRejectedException e) {
+      // The way out of this fault would only lead to that refusal.
+      gates.requireReadableFiles();
+      throw e;
+    }
+  }
+
+  private boolean hasLostReplacedFiles() {
+    Set<List<String>> replaced =
+        plan.partitions().stream().map(OrderedPartition::canonicalValues).collect(toSet());
+    return TableFormats.verify(formats, plan.current())
+        .problems(FileProblem.Kind.MISSING, FileProblem.Kind.REWRITTEN)
+        .stream()
+        .anyMatch(
+            problem ->
+                plan.request().isOverwrite()
+                    || problem.values().isEmpty()
+                    || plan.export()
+                        .canonical(problem.values())
+                        .filter(replaced::contains)
+                        .isPresent());
+  }
+
+  private Map<String, String> parametersAtCommit(Outcome outcome, Instant now) {
+    Map<String, String> parameters = new TreeMap<>();
+    if (!plan.isLate()) {
+      Export export = plan.request().export();
+      parameters.put(StateCodec.MANIFEST, export.uri().toString());
+      parameters.put(
+          StateCodec.EXPORT_ID,
+          requireNonNullElse(export.details().id(), export.identity().toString()));
+      parameters.put(StateCodec.EXPORTED_AT, export.time().toString());
+    }
+    if (outcome.isChange()) {
+      parameters.put(StateCodec.PUBLISHED_AT, now.truncatedTo(ChronoUnit.SECONDS).toString());
+    }
+    GlueLimits.check(parameters);
+    return parameters;
+  }
+
+  private Verdict verdict(StagedChange staged, History history) {
+    TableRequest request = plan.request();
+    Findings findings = formats.findings();
+    plan.state().order().finish(request.export()).warnOfUnfinished(findings);
+    if (request.settings().reset() && !request.isOverwrite() && plan.current().exists()) {
+      findings.add(Rule.RESET_KEEPS_ROWS, request.name());
+    }
+    // Appends store their files among those of earlier exports, whose delivery may be slower.
+    if (request.export().claims(Export.Claim.FOLLOWED)
+        || history.last(entry -> entry.export().mode() == WriteMode.APPEND).isPresent()) {
+      findings.remove(Rule.LATER_FILE_IN_FOLDER);
+    }
+    findings.checkReaders(request.settings().rules(), plan.format().readPath(), request.name());
+    return findings.judge(
+        request.settings().rules(), plan.format().readPath(), staged.export().cures());
+  }
+
+  private boolean addsToTable(RowCounts rows) {
+    return plan.changes().stream().anyMatch(change -> change.kind() != Change.Kind.REMOVED)
+        || (rows.before() != null && rows.after() != null && rows.after() > rows.before());
+  }
+
+  private Outcome outcome(boolean differs, boolean mustRecord) {
+    CurrentTable current = plan.current();
+    if (plan.state().order().isCreating(plan.request().export())) {
+      return Outcome.CREATED;
+    }
+    if (plan.isSuperseded() && !differs && !current.isReplay()) {
+      return Outcome.STALE;
+    }
+    // A second _SUCCESS for the same files changes nothing, though its version is recorded.
+    boolean isNewExport =
+        mustRecord && (!plan.hasSameListing() || !current.order().unfinished().isEmpty());
+    return differs || isNewExport ? Outcome.UPDATED : Outcome.UNCHANGED;
+  }
+
+  private @Nullable String databaseDescription() {
+    String given =
+        plan.request()
+            .export()
+            .details()
+            .descriptions()
+            .get(plan.request().table().source().schema());
+    if (given != null && given.length() > GlueLimits.MAX_DESCRIPTION) {
+      formats.findings().add(Rule.TEXT_TRUNCATED, "the database's description");
+    }
+    return given == null ? null : GlueLimits.description(given);
+  }
+}

@@ -1,0 +1,68 @@
+package io.gluepublisher.operation.status;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gluepublisher.common.Json;
+import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.error.PublishException;
+import io.gluepublisher.error.SafeText;
+import io.gluepublisher.error.UnexpectedErrors;
+import io.gluepublisher.operation.FoundTables;
+import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.operation.TableFinder;
+import io.gluepublisher.operation.TableGlob;
+import io.gluepublisher.report.Faults;
+import io.gluepublisher.table.state.HistoryEntry;
+import io.gluepublisher.table.state.PublishedTable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+
+/** The result of {@code history}: one table's publishes, the last first. */
+public record HistoryReport(List<HistoryEntry> entries, List<PublishException> errors) {
+  /** The glob must match one table. Faults are part of the report. */
+  public static HistoryReport of(RunContext context, TableGlob glob) {
+    FoundTables found = new TableFinder(context, true).find(glob).required(glob);
+    if (found.tables().isEmpty()) {
+      return new HistoryReport(List.of(), found.errors());
+    }
+    if (found.tables().size() > 1) {
+      return failed(
+          ErrorCode.SETTING_INVALID.reject(
+              "%d tables match (%s), and history takes one. Name it in full.",
+              found.tables().size(), SafeText.abbreviate(found.names(), 3)));
+    }
+    PublishedTable table = found.tables().get(0);
+    return UnexpectedErrors.catching(
+        () -> {
+          List<HistoryEntry> entries = new ArrayList<>(table.history().entries());
+          Collections.reverse(entries);
+          return new HistoryReport(entries, found.errors());
+        },
+        fault -> failed(fault.withSubject(table.name())));
+  }
+
+  public static HistoryReport failed(PublishException fault) {
+    return new HistoryReport(List.of(), List.of(fault));
+  }
+
+  public ObjectNode json() {
+    ObjectNode tree = Json.object();
+    tree.putArray("history").addAll(entries.stream().map(HistoryReport::json).toList());
+    return tree.set("errors", Faults.json(errors));
+  }
+
+  private static ObjectNode json(HistoryEntry entry) {
+    HistoryEntry.Source export = entry.export();
+    ObjectNode tree =
+        Json.object()
+            .put("manifest", export.manifest())
+            .put("export_id", export.exportId())
+            .put("mode", Objects.toString(export.mode(), null))
+            .put("exported_at", Objects.toString(export.exportedAt(), null))
+            .put("published_at", Objects.toString(entry.publishedAt(), null))
+            .put("rows", entry.rows());
+    tree.set("changes", Json.array(entry.changes()));
+    return tree.put("rolled_back", entry.isRolledBack());
+  }
+}

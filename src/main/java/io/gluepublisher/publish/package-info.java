@@ -1,5 +1,0 @@
-/** One export from start to end. Only this package knows the order of the steps. */
-@NullMarked
-package io.gluepublisher.publish;
-
-import org.jspecify.annotations.NullMarked;

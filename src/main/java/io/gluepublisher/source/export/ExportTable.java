@@ -1,0 +1,66 @@
+package io.gluepublisher.source.export;
+
+import io.gluepublisher.common.S3Uri;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table of an export.
+ *
+ * @param format the table format that this exporter's layout requires; null if any will do
+ */
+public record ExportTable(
+    SourceTable source,
+    S3Uri location,
+    WriteMode mode,
+    TableContents contents,
+    List<DeclaredKey> keys,
+    TableAnnotations annotations,
+    @Nullable FormatName format) {
+  public ExportTable(
+      SourceTable source,
+      S3Uri location,
+      WriteMode mode,
+      TableContents contents,
+      List<DeclaredKey> keys) {
+    this(source, location, mode, contents, keys, TableAnnotations.NONE, null);
+  }
+
+  /** A hash of the S3 listing that the table was found in; empty if it was not found that way. */
+  public Optional<UUID> listingHash() {
+    if (!(contents instanceof TableContents.Found found)) {
+      return Optional.empty();
+    }
+    StringJoiner text = new StringJoiner("\n").add(location + " " + mode);
+    keys.forEach(key -> text.add(key.name()));
+    if (found.sharesFolder()) {
+      // A change to another table's file is none to this table.
+      text.add("alone: " + found.others().isEmpty());
+    }
+    Stream.concat(
+            found.candidates().stream(),
+            found.others().stream().filter(other -> !found.sharesFolder()))
+        .forEach(object -> text.add(object.uri() + " " + object.etag() + " " + object.storedAt()));
+    return Optional.of(Export.hash(text.toString()));
+  }
+
+  /** The table's location and listed files, all of which must be in allowed_locations. */
+  public Stream<S3Uri> locations() {
+    return Stream.concat(
+        Stream.of(location),
+        contents instanceof TableContents.Listed listed ? listed.files().stream() : Stream.empty());
+  }
+
+  /** Whether the table is one file, among those of other tables. */
+  public boolean isNamedByFile() {
+    return contents instanceof TableContents.Found found && found.sharesFolder();
+  }
+
+  public ExportTable withContents(TableContents changed) {
+    return new ExportTable(source, location, mode, changed, keys, annotations, format);
+  }
+}

@@ -1,0 +1,54 @@
+package io.gluepublisher.source.export;
+
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.StoredObject;
+import java.util.List;
+
+/** Which files make up a table. */
+public sealed interface TableContents {
+  /** Every data file under the table's location. */
+  record WholeFolder() implements TableContents {}
+
+  /**
+   * Exactly these files. With none, the table is empty.
+   *
+   * @param sharesFolder other exports may put other tables' files in the same folder
+   */
+  record Listed(List<S3Uri> files, boolean sharesFolder) implements TableContents {
+    public Listed(List<S3Uri> files) {
+      this(files, false);
+    }
+  }
+
+  /**
+   * No file was found. The table is empty, or its files have not arrived yet.
+   *
+   * @param sourceBytes its size in the source database, where even an empty table takes some pages
+   */
+  record NoFiles(long sourceBytes) implements TableContents {
+    /** The largest size expected of a table that never had a row: empty pages and indexes. */
+    private static final long NEW_TABLE_BYTES = 64 << 10;
+
+    /** The largest size expected of a table whose rows were all deleted. */
+    private static final long EMPTIED_TABLE_BYTES = 10 << 20;
+
+    public boolean suggestsRows() {
+      return sourceBytes > NEW_TABLE_BYTES;
+    }
+
+    public boolean provesRows() {
+      return sourceBytes > EMPTIED_TABLE_BYTES;
+    }
+  }
+
+  /**
+   * Objects from a listing that was already made.
+   *
+   * @param candidates the table's files, if they prove to be Parquet
+   * @param others what else in its folder matters: other tables' files, hidden files and commit
+   *     logs
+   * @param sharesFolder the table is named by its file. The others are then only a few.
+   */
+  record Found(List<StoredObject> candidates, List<StoredObject> others, boolean sharesFolder)
+      implements TableContents {}
+}

@@ -1,5 +1,0 @@
-/** What the product stores in the catalog, and the rule that orders exports. */
-@NullMarked
-package io.gluepublisher.state;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-package io.gluepublisher.storage;
-
-/** An object that is yet to be written. */
-@SuppressWarnings("ArrayRecordComponent") // Never compared, and too large to copy.
-public record Upload(S3Uri uri, byte[] bytes) {}

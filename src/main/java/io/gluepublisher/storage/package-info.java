@@ -1,5 +1,0 @@
-/** S3 URIs and objects as plain values. */
-@NullMarked
-package io.gluepublisher.storage;
-
-import org.jspecify.annotations.NullMarked;

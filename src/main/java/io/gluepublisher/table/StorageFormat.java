@@ -1,0 +1,22 @@
+package io.gluepublisher.table;
+
+/** A StorageDescriptor's InputFormat, OutputFormat and SerializationLibrary; empty if unset. */
+public record StorageFormat(String inputFormat, String outputFormat, String serializationLibrary) {
+  private static final String IO = "org.apache.hadoop.hive.ql.io.";
+
+  public static final StorageFormat PARQUET =
+      new StorageFormat(
+          IO + "parquet.MapredParquetInputFormat",
+          IO + "parquet.MapredParquetOutputFormat",
+          IO + "parquet.serde.ParquetHiveSerDe");
+  public static final StorageFormat SYMLINK =
+      new StorageFormat(
+          IO + "SymlinkTextInputFormat",
+          IO + "HiveIgnoreKeyTextOutputFormat",
+          PARQUET.serializationLibrary);
+  public static final StorageFormat NONE = new StorageFormat("", "", "");
+
+  public boolean isSymlink() {
+    return inputFormat.equals(SYMLINK.inputFormat);
+  }
+}

@@ -1,0 +1,40 @@
+package io.gluepublisher.table;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of a table that a publish manages. */
+public record TableDefinition(
+    @Nullable String description,
+    List<CatalogColumn> keys,
+    CatalogStorage storage,
+    List<String> additionalLocations,
+    Map<String, String> parameters) {
+  public static final TableDefinition NONE =
+      new TableDefinition(null, List.of(), CatalogStorage.NONE, List.of(), Map.of());
+
+  public TableDefinition withParameters(Consumer<Map<String, String>> edit) {
+    Map<String, String> edited = new TreeMap<>(parameters);
+    edit.accept(edited);
+    return new TableDefinition(description, keys, storage, additionalLocations, edited);
+  }
+
+  public TableDefinition withStorage(CatalogStorage changed) {
+    return new TableDefinition(description, keys, changed, additionalLocations, parameters);
+  }
+
+  public TableDefinition withAdditionalLocations(List<String> locations) {
+    return new TableDefinition(description, keys, storage, locations, parameters);
+  }
+
+  /** Whether the keys have these names and types, whatever their comments. */
+  public boolean hasKeys(List<CatalogColumn> others) {
+    return keys.stream()
+        .map(CatalogColumn::withoutAnnotations)
+        .toList()
+        .equals(others.stream().map(CatalogColumn::withoutAnnotations).toList());
+  }
+}

@@ -1,0 +1,176 @@
+package io.gluepublisher.table.plan;
+
+import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.config.TableRequest;
+import io.gluepublisher.scan.ExportFile;
+import io.gluepublisher.scan.TableScan;
+import io.gluepublisher.scan.parquet.FooterTraits;
+import io.gluepublisher.scan.parquet.ParquetType;
+import io.gluepublisher.scan.parquet.ParquetTypeConverter;
+import io.gluepublisher.scan.parquet.SoleValue;
+import io.gluepublisher.schema.Field;
+import io.gluepublisher.schema.HiveTypes;
+import io.gluepublisher.schema.PartitionValues;
+import io.gluepublisher.schema.SchemaMerger;
+import io.gluepublisher.schema.Type;
+import io.gluepublisher.schema.Type.Primitive;
+import io.gluepublisher.schema.Type.Struct;
+import io.gluepublisher.schema.rules.Findings;
+import io.gluepublisher.schema.rules.Rule;
+import io.gluepublisher.source.export.DeclaredKey;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Gives the folders' keys their names and types in the table. Engines show a key's value in place
+ * of a column of its name, so a key whose column holds anything else gets another name.
+ */
+record PartitionKeys(
+    TableRequest request, CurrentTable current, TableScan scan, Findings findings) {
+  private static final String SUFFIX = "_partition";
+
+  /** As DuckDB and Arrow end the folder of a timestamp with a zone. */
+  private static final Pattern UTC_OFFSET = Pattern.compile("(Z|\\+00(:?00)?)$");
+
+  Struct resolve() {
+    List<String> inFolders =
+        scan.isEmpty() && scan.keys().isEmpty() ? current.keys().names() : scan.keys();
+    List<Field> keys = new ArrayList<>();
+    for (String folderKey : inFolders) {
+      Set<Type> inFiles = typesInFiles(folderKey);
+      String name = nameOf(folderKey, keys.size(), inFiles);
+      Field key = new Field(name, typeOf(folderKey, name));
+      keys.add(key);
+      if (Set.of(Primitive.BOOLEAN, Primitive.FLOAT, Primitive.DOUBLE).contains(key.type())) {
+        findings.add(Rule.UNFILTERABLE_KEY, name);
+      }
+      inFiles.stream()
+          .filter(
+              type ->
+                  name.equals(folderKey)
+                      && !type.equals(key.type())
+                      && !SchemaMerger.widens(type, key.type()))
+          .forEach(
+              type ->
+                  findings.add(
+                      Rule.KEY_TYPE_DIFFERS,
+                      name,
+                      HiveTypes.toExactString(type) + " in the files"));
+    }
+    return new Struct(List.copyOf(keys));
+  }
+
+  private String nameOf(String key, int position, Set<Type> inFiles) {
+    List<String> before = current.keys().names();
+    String earlier = position < before.size() ? before.get(position) : "";
+    if (earlier.matches(Pattern.quote(key) + "(" + SUFFIX + ")+") && isFree(earlier)) {
+      return earlier;
+    }
+    S3Uri hidden =
+        inFiles.isEmpty() ? null : fileWithOtherValues(key, position, inFiles).orElse(null);
+    if (hidden == null) {
+      return key;
+    }
+    if (earlier.equals(key) && (current.keepsRowsAfter(request) || current.isReplay())) {
+      findings.add(Rule.KEY_HIDES_VALUES, key, hidden, "");
+      return key;
+    }
+    return Stream.iterate(key + SUFFIX, name -> name + SUFFIX)
+        .filter(this::isFree)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private boolean isFree(String name) {
+    return !scan.keys().contains(name) && typesInFiles(name).isEmpty();
+  }
+
+  private Type typeOf(String folderKey, String name) {
+    Map<String, Type> inSettings = request.settings().partitions().keyTypes();
+    Type inCatalog = current.keys().byName().get(name);
+    return request.table().keys().stream()
+        .filter(key -> key.name().equals(folderKey))
+        .map(DeclaredKey::type)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .or(() -> Optional.ofNullable(inSettings.getOrDefault(name, inSettings.get(folderKey))))
+        .or(() -> Optional.ofNullable(inCatalog).filter(PartitionValues::canBeKey))
+        .or(
+            () ->
+                ExportColumns.typeOf(name, request, scan)
+                    .filter(
+                        type ->
+                            type == Primitive.DATE
+                                || (type instanceof Primitive p && p.isInteger())))
+        .orElse(Primitive.STRING);
+  }
+
+  private Set<Type> typesInFiles(String name) {
+    Set<Type> types = new LinkedHashSet<>();
+    for (TableScan.FileSchema sample : scan.schemas()) {
+      List<ParquetType.Member> named =
+          sample.schema().members().stream()
+              .filter(member -> Field.normalize(member.name()).equals(name))
+              .limit(1)
+              .toList();
+      new ParquetTypeConverter(sample.file(), FooterTraits.NONE, path -> true, new Findings())
+          .of(new ParquetType.Group(named), Set.of())
+          .fields()
+          .forEach(column -> types.add(column.type()));
+    }
+    return types;
+  }
+
+  private Optional<S3Uri> fileWithOtherValues(String key, int position, Set<Type> types) {
+    IdentityHashMap<ParquetType.Group, Boolean> hasColumn = new IdentityHashMap<>();
+    return scan.partitions().stream()
+        .flatMap(
+            partition ->
+                partition.files().stream()
+                    .filter(file -> file.rows() > 0)
+                    .filter(
+                        file ->
+                            hasColumn.computeIfAbsent(
+                                file.footer().schema(),
+                                schema ->
+                                    schema.members().stream()
+                                        .anyMatch(
+                                            member -> Field.normalize(member.name()).equals(key))))
+                    .filter(
+                        file ->
+                            !agrees(
+                                partition.values().get(position),
+                                file.footer().keyColumns().getOrDefault(key, SoleValue.SEVERAL),
+                                types)))
+        .map(ExportFile::uri)
+        .findFirst();
+  }
+
+  private boolean agrees(String inFolder, String inFile, Set<Type> types) {
+    if (inFile.equals(PartitionValues.NULL)) {
+      return PartitionValues.mayMeanNull(inFolder)
+          || request.settings().partitions().nullValues().contains(inFolder);
+    }
+    return SoleValue.isStartOf(inFile, inFolder)
+        || types.stream()
+            .anyMatch(
+                type -> {
+                  Optional<String> folder =
+                      PartitionValues.canonical(
+                          type == Primitive.TIMESTAMP
+                              ? UTC_OFFSET.matcher(inFolder).replaceFirst("")
+                              : inFolder,
+                          type);
+                  return folder.isPresent()
+                      && folder.equals(PartitionValues.canonical(inFile, type));
+                });
+  }
+}

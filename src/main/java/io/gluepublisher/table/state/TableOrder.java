@@ -1,0 +1,225 @@
+package io.gluepublisher.table.state;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import io.gluepublisher.schema.rules.Findings;
+import io.gluepublisher.schema.rules.Rule;
+import io.gluepublisher.source.export.Export;
+import io.gluepublisher.source.export.ExportVersion;
+import io.gluepublisher.source.export.WriteMode;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What ordering needs to know of a table's exports. Its size is bounded.
+ *
+ * @param epoch raised by each reset
+ * @param floor the last overwrite; every older export is stale
+ * @param latest the newest export of any mode
+ * @param applied the last exports to have been published in full
+ * @param unfinished exports that began to change the table and have not committed
+ * @param rolledBack the exports that a rollback took back, and that the floor has not passed
+ */
+public record TableOrder(
+    int epoch,
+    @Nullable ExportVersion floor,
+    @Nullable ExportVersion latest,
+    List<UUID> applied,
+    List<Unfinished> unfinished,
+    @Nullable AppliedSettings settings,
+    List<RolledBack> rolledBack) {
+  private static final int MAX_ROLLED_BACK = 200;
+  private static final int MAX_EXPORTS = 50;
+
+  /** An export that is half done, and whether it was creating the table. */
+  public record Unfinished(
+      @JsonSetter(nulls = Nulls.FAIL) UUID export,
+      boolean creating,
+      @JsonProperty("stamp") @Nullable ExportVersion version) {}
+
+  /** An export that stays out until it is published with reset. */
+  public record RolledBack(
+      @JsonSetter(nulls = Nulls.FAIL) UUID export,
+      @JsonSetter(nulls = Nulls.FAIL) Instant exportedAt) {}
+
+  public static TableOrder empty(int epoch) {
+    return new TableOrder(epoch, null, null, List.of(), List.of(), null, List.of());
+  }
+
+  public boolean isRolledBack(Export export) {
+    return rolledBack.stream().anyMatch(entry -> entry.export.equals(export.identity()));
+  }
+
+  /**
+   * Takes an export out, and keeps its replays out. If it was the newest, {@code newest} now is.
+   */
+  public TableOrder without(UUID export, ExportVersion version, @Nullable ExportVersion newest) {
+    List<UUID> kept = applied.stream().filter(id -> !id.equals(export)).toList();
+    List<RolledBack> all =
+        Stream.concat(
+                rolledBack.stream().filter(entry -> !entry.export.equals(export)),
+                Stream.of(new RolledBack(export, version.exportedAt())))
+            .toList();
+    return new TableOrder(
+        epoch,
+        floor,
+        version.equals(latest) ? newest : latest,
+        kept,
+        unfinished.stream().filter(entry -> !entry.export.equals(export)).toList(),
+        settingsOrDefaults().following(applied, kept),
+        all.subList(Math.max(0, all.size() - MAX_ROLLED_BACK), all.size()));
+  }
+
+  /** As if nothing had been published, though the exports that were rolled back stay out. */
+  public TableOrder withoutOrder() {
+    return new TableOrder(epoch + 1, null, null, List.of(), List.of(), null, rolledBack);
+  }
+
+  public boolean isUnfinished(Export export) {
+    return unfinished.stream().anyMatch(entry -> entry.export.equals(export.identity()));
+  }
+
+  public boolean isCreating(Export export) {
+    return unfinished.stream()
+        .anyMatch(entry -> entry.creating && entry.export.equals(export.identity()));
+  }
+
+  public boolean isStale(Export export) {
+    return export.order().isOlderThan(floor);
+  }
+
+  /** Whether a newer export has changed the table. */
+  public boolean isLate(Export export) {
+    return export.order().isOlderThan(latest);
+  }
+
+  /** A folder published by hand is a replay only if nothing else has been published since. */
+  public boolean isReplay(Export export) {
+    return export.isByHand() ? hasOnly(export) : applied.contains(export.identity());
+  }
+
+  /** Whether an applied export was published under the settings with this digest. */
+  public boolean hadSettings(Export export, @Nullable UUID digest) {
+    return Objects.equals(digest, settingsOrDefaults().digest())
+        && applied.indexOf(export.identity()) >= settingsOrDefaults().outdated();
+  }
+
+  /** The history for an export that is published under the settings with this digest. */
+  public TableOrder under(@Nullable UUID digest) {
+    return Objects.equals(digest, settingsOrDefaults().digest())
+        ? this
+        : new TableOrder(
+            epoch,
+            floor,
+            latest,
+            applied,
+            unfinished,
+            new AppliedSettings(digest, applied.size()),
+            rolledBack);
+  }
+
+  /** Whether a reset to this export would give the same history. */
+  public boolean isResetTo(Export export) {
+    return hasOnly(export) && Objects.equals(floor, export.order().watermark());
+  }
+
+  private boolean hasOnly(Export export) {
+    return applied.equals(List.of(export.identity())) && unfinished.isEmpty();
+  }
+
+  /** Whether this export may be published already, though it is no longer in {@code applied}. */
+  public boolean mayHaveForgotten(Export export, WriteMode mode) {
+    if (!(export.order() instanceof ExportVersion version)) {
+      return mode != WriteMode.OVERWRITE;
+    }
+    // A rollback shortens a list that was full.
+    return applied.size() + rolledBack.size() >= MAX_EXPORTS
+        && ExportVersion.ORDER.compare(version, latest) <= 0
+        && (mode != WriteMode.OVERWRITE || version.equals(floor));
+  }
+
+  public TableOrder resetTo(Export export) {
+    return new TableOrder(
+        epoch + 1,
+        export.order().watermark(),
+        null,
+        List.of(),
+        List.of(),
+        null,
+        rolledBack.stream().filter(entry -> !entry.export.equals(export.identity())).toList());
+  }
+
+  /**
+   * Records an export's place before its first partition is written, so that the order is known
+   * even if the run dies.
+   *
+   * @param touchesRows false for a partial export with no files, which makes no other export late
+   */
+  public TableOrder begin(Export export, WriteMode mode, boolean touchesRows, boolean creating) {
+    ExportVersion version = export.order().watermark();
+    boolean isOverwrite = mode == WriteMode.OVERWRITE;
+    boolean forgetsAll = export.isByHand() || (isOverwrite && !isLate(export));
+    Stream<Unfinished> others =
+        unfinished.stream()
+            .filter(
+                entry ->
+                    !entry.export.equals(export.identity())
+                        && (!isOverwrite || export.order().isOlderThan(entry.version)));
+    List<UUID> kept =
+        forgetsAll
+            ? List.of()
+            : applied.stream().filter(id -> !id.equals(export.identity())).toList();
+    return new TableOrder(
+        epoch,
+        isOverwrite ? ExportVersion.newer(floor, version) : floor,
+        isOverwrite && export.isByHand()
+            ? null
+            : isOverwrite || touchesRows ? ExportVersion.newer(latest, version) : latest,
+        kept,
+        bounded(others, new Unfinished(export.identity(), creating, version)),
+        settingsOrDefaults().following(applied, kept),
+        rolledBack.stream()
+            .filter(
+                entry ->
+                    !isOverwrite
+                        || version == null
+                        || !entry.exportedAt.isBefore(version.exportedAt()))
+            .toList());
+  }
+
+  public TableOrder finish(Export export) {
+    List<UUID> all = bounded(applied.stream(), export.identity());
+    return new TableOrder(
+        epoch,
+        floor,
+        latest,
+        all,
+        unfinished.stream().filter(entry -> !entry.export.equals(export.identity())).toList(),
+        settingsOrDefaults().following(applied, all),
+        rolledBack);
+  }
+
+  private static <T> List<T> bounded(Stream<T> earlier, T newest) {
+    List<T> all = Stream.concat(earlier, Stream.of(newest)).toList();
+    return all.subList(Math.max(0, all.size() - MAX_EXPORTS), all.size());
+  }
+
+  private AppliedSettings settingsOrDefaults() {
+    return requireNonNullElse(settings, new AppliedSettings(null, 0));
+  }
+
+  public void warnOfUnfinished(Findings findings) {
+    unfinished.forEach(
+        export ->
+            findings.add(
+                Rule.UNFINISHED_EXPORT,
+                export.version == null ? "a folder published by hand" : export.version.uri()));
+  }
+}
