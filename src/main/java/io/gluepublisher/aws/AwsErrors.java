@@ -145,9 +145,11 @@ public final class AwsErrors {
           action, resource, code);
     }
     if (message.contains("Lake Formation")) {
-      return ErrorCode.ACCESS_DENIED.reject(
-          "Lake Formation refused %s on %s. Grant the publisher's role %s. AWS said: %s",
-          action, resource, grant(action), message);
+      return ErrorCode.ACCESS_DENIED
+          .reject(
+              "Lake Formation refused %s on %s. Grant the publisher's role %s. AWS said: %s",
+              action, resource, grant(action), message)
+          .fromLakeFormation();
     }
     Matcher key = KMS_ACTION.matcher(message);
     if (key.find()) {

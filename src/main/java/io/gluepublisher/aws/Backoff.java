@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Exponential backoff between the attempts at one call, or at one batch's entries. Each method that
  * waits returns false at once if there is to be no further attempt.
  */
-public final class Backoff {
+final class Backoff {
   private static final int MAX_FAILURES = 8;
 
   /** Lambda's longest timeout. It bounds the command line, which has no deadline. */

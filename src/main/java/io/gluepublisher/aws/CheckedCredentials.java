@@ -5,15 +5,18 @@ import static io.gluepublisher.aws.RetryableErrors.cause;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.SafeText;
+import java.io.InterruptedIOException;
 import java.net.SocketException;
-import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
 import java.util.function.Function;
 import javax.xml.stream.XMLStreamException;
+import org.apache.hc.core5.http.NoHttpResponseException;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.exception.ApiCallTimeoutException;
 
 /**
  * Wraps a credentials provider. Any call may be the one that refreshes the credentials, so this
@@ -69,12 +72,15 @@ public final class CheckedCredentials implements AwsCredentialsProvider {
   private PublishException explain(RuntimeException error) {
     // Not every IOException is a network error: a missing token file or credential_process is not.
     boolean isNetworkError =
-        CallAttempt.current().networkFailed
-            || RetryableErrors.hasCause(
-                error,
-                SocketException.class,
-                SocketTimeoutException.class,
-                XMLStreamException.class);
+        RetryableErrors.hasCause(
+            error,
+            SocketException.class,
+            InterruptedIOException.class,
+            UnknownHostException.class,
+            NoHttpResponseException.class,
+            IncompleteReplyException.class,
+            ApiCallTimeoutException.class,
+            XMLStreamException.class);
     boolean isRetryable =
         cause(error, AwsServiceException.class)
             .map(RetryableErrors::isUnavailable)

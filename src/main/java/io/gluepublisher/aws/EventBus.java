@@ -1,11 +1,8 @@
 package io.gluepublisher.aws;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.gluepublisher.common.Batches;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
 import software.amazon.awssdk.services.eventbridge.model.PutEventsRequestEntry;
@@ -21,37 +18,26 @@ public record EventBus(EventBridgeClient client, ServiceCaller caller, String na
     Batches.of(details, BATCH).forEach(this::sendBatch);
   }
 
-  /** PutEvents succeeds even when its entries fail, so those are sent again. */
   private void sendBatch(List<String> details) {
-    List<PutEventsRequestEntry> remaining = details.stream().map(this::entry).toList();
-    Backoff backoff = caller.backoff("event entries");
-    while (true) {
-      List<PutEventsRequestEntry> sent = remaining;
-      PutEventsResponse reply = caller.call(ACTION, name, limit -> put(sent, limit));
-      List<PutEventsResultEntry> results = reply.entries();
-      List<PutEventsResultEntry> failed =
-          results.stream().filter(result -> result.errorCode() != null).toList();
-      if (failed.isEmpty()) {
-        backoff.onSuccess();
-        return;
-      }
-      Optional<PutEventsResultEntry> refused =
-          failed.stream().filter(e -> !RetryableErrors.isRetryable(e.errorCode())).findFirst();
-      boolean isThrottled =
-          failed.stream().allMatch(e -> RetryableErrors.isThrottling(e.errorCode()));
-      if (refused.isPresent()
-          || !(isThrottled ? backoff.afterThrottling() : backoff.afterFailure())) {
-        PutEventsResultEntry first = refused.orElse(failed.get(0));
-        throw AwsErrors.explain(
-                ACTION, name, first.errorCode(), requireNonNullElse(first.errorMessage(), ""))
-            .withRequestId(AwsErrors.requestId(reply.sdkHttpResponse()));
-      }
-      remaining =
-          IntStream.range(0, results.size())
-              .filter(n -> results.get(n).errorCode() != null)
-              .mapToObj(sent::get)
-              .toList();
+    for (EntryError<PutEventsRequestEntry> error :
+        caller.untilApplied(
+            "event entries", details.stream().map(this::entry).toList(), this::attempt)) {
+      throw error.explain(name);
     }
+  }
+
+  private List<EntryError<PutEventsRequestEntry>> attempt(List<PutEventsRequestEntry> entries) {
+    PutEventsResponse reply = caller.call(ACTION, name, limit -> put(entries, limit));
+    List<EntryError<PutEventsRequestEntry>> errors = new ArrayList<>();
+    for (int at = 0; at < entries.size(); at++) {
+      PutEventsResultEntry result = reply.entries().get(at);
+      if (result.errorCode() != null) {
+        errors.add(
+            EntryError.of(
+                entries.get(at), ACTION, result.errorCode(), result.errorMessage(), reply));
+      }
+    }
+    return errors;
   }
 
   private PutEventsRequestEntry entry(String detail) {

@@ -19,7 +19,10 @@ public final class IncompleteReplyException extends IOException {
 
   /** For throwing inside a {@link ServiceCaller.Call}, which is then retried. */
   public static SdkClientException unchecked(String problem, SdkResponse reply) {
-    return SdkClientException.create(
-        problem, new IncompleteReplyException(problem, reply.sdkHttpResponse()));
+    return unchecked(problem, reply.sdkHttpResponse());
+  }
+
+  static SdkClientException unchecked(String problem, SdkHttpResponse reply) {
+    return SdkClientException.create(problem, new IncompleteReplyException(problem, reply));
   }
 }

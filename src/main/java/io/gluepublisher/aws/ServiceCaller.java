@@ -5,8 +5,10 @@ import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 
 /**
@@ -40,6 +42,8 @@ public record ServiceCaller(ConcurrencyLimiter limiter, Deadline deadline) {
     default void onServerError() {}
   }
 
+  private static final Duration MAX_ATTEMPT = Duration.ofMinutes(2);
+
   /** A write with less time than this would too often time out with an unknown result. */
   private static final Duration MIN_PERMIT = Duration.ofSeconds(5);
 
@@ -49,13 +53,13 @@ public record ServiceCaller(ConcurrencyLimiter limiter, Deadline deadline) {
 
   /** A call keeps its slot in the limiter while it backs off, which is what lowers the rate. */
   public <T> T call(String action, Object resource, Permit permit, Call<T> call) {
-    Backoff backoff = backoff(action);
+    Backoff backoff = new Backoff(limiter, deadline, action);
     boolean succeeded = false;
     limiter.acquire();
     try {
       while (true) {
         Duration limit = timeLimit(permit, backoff);
-        try (CallAttempt attempt = CallAttempt.begin(limit)) {
+        try {
           T result =
               call.send(AwsRequestOverrideConfiguration.builder().apiCallTimeout(limit).build());
           backoff.onSuccess();
@@ -75,9 +79,28 @@ public record ServiceCaller(ConcurrencyLimiter limiter, Deadline deadline) {
     }
   }
 
-  /** For retrying the entries that a successful batch did not apply. */
-  public Backoff backoff(String operation) {
-    return new Backoff(limiter, deadline, operation);
+  /**
+   * A batch succeeds even when its entries fail, so this sends those again. It gives the ones that
+   * are refused, or keep failing.
+   */
+  public <T> List<EntryError<T>> untilApplied(
+      String operation, List<T> entries, Function<List<T>, List<EntryError<T>>> send) {
+    Backoff backoff = new Backoff(limiter, deadline, operation);
+    List<EntryError<T>> failed = new ArrayList<>();
+    for (List<T> left = entries; !left.isEmpty(); ) {
+      List<EntryError<T>> again = new ArrayList<>();
+      send.apply(left).forEach(error -> (error.isRetryable() ? again : failed).add(error));
+      if (again.isEmpty()) {
+        backoff.onSuccess();
+      } else if (!(again.stream().anyMatch(EntryError::isThrottled)
+          ? backoff.afterThrottling()
+          : backoff.afterFailure())) {
+        failed.addAll(again);
+        break;
+      }
+      left = again.stream().map(EntryError::entry).toList();
+    }
+    return failed;
   }
 
   private static boolean awaitRetry(
@@ -103,7 +126,7 @@ public record ServiceCaller(ConcurrencyLimiter limiter, Deadline deadline) {
         throw Deadline.outOfTime();
       }
       if (expiry.isAfter(now.plus(MIN_PERMIT))) {
-        Instant maxEnd = now.plus(CallAttempt.MAX_DURATION);
+        Instant maxEnd = now.plus(MAX_ATTEMPT);
         return Duration.between(now, Collections.min(List.of(expiry, deadline.cutOff(), maxEnd)));
       }
       // The lease's renewal was itself throttled, and has used up most of the new lease.

@@ -3,11 +3,13 @@ package io.gluepublisher.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gluepublisher.aws.clients.ClientFactory;
 import io.gluepublisher.cli.Terminal.Colour;
 import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.common.Deadline;
 import io.gluepublisher.common.Json;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.TimeSource;
 import io.gluepublisher.config.Setting;
 import io.gluepublisher.config.SettingValues;
@@ -17,13 +19,15 @@ import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.UnexpectedErrors;
 import io.gluepublisher.format.TableFormats;
 import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.operation.TableGlob;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Runs one command, and gives its exit code. */
@@ -37,28 +41,78 @@ record CommandRunner(
   int run(String... arguments) {
     return UnexpectedErrors.catching(
             () -> parseAndRun(arguments),
-            fault -> {
-              printIfJson(fault, arguments);
-              print(fault);
-              return ExitCode.REJECTED;
-            })
+            fault -> print(CommandResult.of(fault), List.of(arguments).contains("--json")))
         .number;
   }
 
+  private CommandLine commandLine() {
+    CommandLine top = new CommandLine(new Main());
+    for (CommandLine command : top.getSubcommands().values()) {
+      for (Setting setting : command.<Subcommand>getCommand().settings()) {
+        String[] names =
+            setting == Setting.AUTH_FILE
+                ? new String[] {"-a", "--" + setting}
+                : new String[] {"--" + setting};
+        command
+            .getCommandSpec()
+            .addOption(
+                OptionSpec.builder(names)
+                    .type(setting.isSwitch() ? boolean.class : String.class)
+                    .paramLabel(setting.label())
+                    .description(setting.description())
+                    .build());
+      }
+    }
+    // A value that starts with @ is a value, not a file of arguments.
+    return top.setExpandAtFiles(false)
+        .setUsageHelpLongOptionsMaxWidth(34)
+        .setOut(out.out())
+        .setErr(err.out())
+        .registerConverter(S3Uri.class, CommandRunner::uriOf)
+        .registerConverter(TableGlob.class, CommandRunner::globOf);
+  }
+
+  private static S3Uri uriOf(String text) {
+    return S3Uri.parse(text)
+        .orElseThrow(
+            () ->
+                new TypeConversionException(
+                    "'" + text + "' is not a URI such as s3://bucket/path."));
+  }
+
+  private static TableGlob globOf(String text) {
+    if (text.contains("://")) {
+      throw new TypeConversionException(
+          "this takes Glue's database.table, not a URI. To roll back all of an export's tables, give '*' --export URI.");
+    }
+    return new TableGlob(text);
+  }
+
   private ExitCode parseAndRun(String... arguments) {
-    CommandLine commandLine = CliSpec.build().setOut(out.out()).setErr(err.out());
+    CommandLine top = commandLine();
     try {
-      ParseResult parsed = commandLine.parseArgs(arguments);
-      return CommandLine.printHelpIfRequested(parsed)
-          ? ExitCode.DONE
-          : run(CliSpec.argumentsOf(parsed));
+      ParseResult parsed = top.parseArgs(arguments);
+      if (CommandLine.printHelpIfRequested(parsed)) {
+        return ExitCode.DONE;
+      }
+      if (!parsed.hasSubcommand()) {
+        throw new ParameterException(
+            top, "Name a command: " + String.join(", ", top.getSubcommands().keySet()) + ".");
+      }
+      Subcommand command = parsed.subcommand().commandSpec().commandLine().getCommand();
+      return print(resultOf(command, parsed.subcommand()), command.json);
     } catch (ParameterException e) {
-      Optional<String> aboutExporting = LakeXpressExportFlags.explain(arguments);
+      Optional<String> explained = LakeXpressExportFlags.explain(arguments).or(() -> unheeded(e));
       String message =
-          aboutExporting.orElse(requireNonNullElse(e.getMessage(), "The arguments are invalid."));
-      printIfJson(ErrorCode.SETTING_INVALID.reject("%s", message), arguments);
+          explained.orElse(requireNonNullElse(e.getMessage(), "The arguments are invalid."));
+      if (List.of(arguments).contains("--json")) {
+        out.out()
+            .println(
+                Json.pretty(
+                    CommandResult.of(ErrorCode.SETTING_INVALID.reject("%s", message)).json()));
+      }
       err.line(Colour.RED, message);
-      if (aboutExporting.isEmpty()) {
+      if (explained.isEmpty()) {
         UnmatchedArgumentException.printSuggestions(e, err.out());
       }
       err.line(
@@ -67,55 +121,59 @@ record CommandRunner(
     }
   }
 
-  /** For arguments that could not be parsed. */
-  private void printIfJson(PublishException fault, String... arguments) {
-    if (List.of(arguments).contains(CommandOption.JSON.flag())) {
-      out.out().println(Json.pretty(CommandResult.onlyErrors(fault)));
-    }
+  /** Ignoring such a flag could work on tables that the caller meant to leave out. */
+  private static Optional<String> unheeded(ParameterException error) {
+    List<String> unknown =
+        error instanceof UnmatchedArgumentException unmatched
+            ? unmatched.getUnmatched()
+            : List.of();
+    return unknown.stream()
+        .map(argument -> argument.split("=", 2)[0])
+        .filter(flag -> flag.startsWith("--") && Setting.named(flag.substring(2)).isPresent())
+        .findFirst()
+        .map(
+            flag ->
+                flag
+                    + " has no effect on "
+                    + error.getCommandLine().getCommandName()
+                    + ". Leave it out.");
   }
 
-  private ExitCode run(CommandArguments call) {
+  private CommandResult resultOf(Subcommand command, ParseResult parsed) {
+    ObjectNode flags = Json.object();
+    command.settings().stream()
+        .filter(setting -> parsed.hasMatchedOption("--" + setting))
+        .forEach(
+            setting ->
+                flags.put(
+                    setting.toString(),
+                    String.valueOf(parsed.matchedOption("--" + setting).<Object>getValue())));
+    flags.setAll(command.fixedSettings());
+    return UnexpectedErrors.catching(
+        () -> {
+          Settings settings =
+              Settings.of(
+                  SettingValues.fromEnvironment(environment).withFlags(flags),
+                  TableFormats.names());
+          return UnexpectedErrors.catching(
+              () ->
+                  command.run(
+                      new RunContext(clientFactory, executor, settings, Deadline.none(clock)), err),
+              fault -> command.failed(fault, settings.dryRun()));
+        },
+        fault -> command.failed(fault, flags.path(Setting.DRY_RUN.toString()).asBoolean()));
+  }
 
-    CommandResult result =
-        UnexpectedErrors.catching(
-            () -> resultOf(call),
-            fault ->
-                CommandResult.failed(
-                    call, Boolean.parseBoolean(call.flags().get(Setting.DRY_RUN)), fault));
-    if (call.has(CommandOption.JSON)) {
+  private ExitCode print(CommandResult result, boolean asJson) {
+    if (asJson) {
       out.out().println(Json.pretty(result.json()));
     } else {
       result.text().accept(out);
     }
-    result.errors().forEach(this::print);
+    for (PublishException fault : result.errors()) {
+      err.line(Colour.RED, requireNonNull(fault.getMessage()));
+      fault.trace().forEach(line -> err.line(Colour.FAINT, "    " + line));
+    }
     return result.exit();
-  }
-
-  private CommandResult resultOf(CommandArguments call) {
-    Settings settings =
-        new Settings(
-            SettingValues.fromEnvironment(environment).withFlags(call.flags()),
-            TableFormats.names());
-    RunContext context = new RunContext(clientFactory, executor, settings, Deadline.none(clock));
-    ExportCommands exports = new ExportCommands(context, call, err);
-    Supplier<TableCommands> tables = () -> new TableCommands(context.withDefaults(), call);
-    return UnexpectedErrors.catching(
-        () ->
-            switch (call.command()) {
-              case PUBLISH, PLAN -> exports.onUri(exports::publish);
-              case CHECK -> exports.onUri(exports::check);
-              case BACKFILL -> exports.onUri(exports::backfill);
-              case MANIFEST -> exports.onUri(exports::manifest);
-              case STATUS -> tables.get().status();
-              case HISTORY -> tables.get().history();
-              case PRUNE -> tables.get().prune();
-              case ROLLBACK -> tables.get().rollback();
-            },
-        fault -> CommandResult.failed(call, settings.dryRun(), fault));
-  }
-
-  private void print(PublishException fault) {
-    err.line(Colour.RED, requireNonNull(fault.getMessage()));
-    fault.trace().forEach(line -> err.line(Colour.FAINT, "    " + line));
   }
 }

@@ -1,6 +1,7 @@
 package io.gluepublisher.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.gluepublisher.aws.clients.SdkClientFactory;
 import io.gluepublisher.common.BoundedExecutor;
@@ -11,10 +12,48 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
 
 /** The jar's entry point. */
-public final class Main {
-  private Main() {}
+@Command(
+    name = "glue-publisher",
+    description = "Publishes Parquet exports on S3 as tables in the AWS Glue Data Catalog.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.class,
+    usageHelpAutoWidth = true,
+    synopsisSubcommandLabel = "COMMAND [URI | TABLES] [flags]",
+    subcommands = {
+      ExportCommands.Publish.class,
+      ExportCommands.Plan.class,
+      ExportCommands.Check.class,
+      ExportCommands.PublishAll.class,
+      ExportCommands.Manifest.class,
+      TableCommands.ShowStatus.class,
+      TableCommands.ShowHistory.class,
+      TableCommands.TakeBack.class,
+      TableCommands.Remove.class
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  glue-publisher plan s3://lake/nightly/_manifest.json",
+      "  glue-publisher publish s3://lake/nightly/_manifest.json",
+      "  glue-publisher status",
+      "  glue-publisher publish --help",
+      "",
+      "Exit codes: 0 done, 1 rejected, 2 usage error, 3 found a problem, 75 try later."
+    })
+public final class Main implements IVersionProvider {
+  Main() {}
+
+  @Override
+  public String[] getVersion() {
+    return new String[] {
+      "glue-publisher "
+          + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(not packaged)")
+    };
+  }
 
   public static void main(String[] arguments) {
     boolean isTerminal = picocli.CommandLine.Help.Ansi.AUTO.enabled();

@@ -4,44 +4,50 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.JsonSerializer;
-import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gluepublisher.error.UnexpectedErrors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Collection;
-import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Parses JSON strictly, and writes it as ASCII. */
 public final class Json {
+  /** A tree takes up to 100 bytes for a token, and may have two thirds of the heap. */
+  private static final long MAX_TOKENS = Runtime.getRuntime().maxMemory() / 150;
+
   private static final JsonMapper MAPPER =
-      JsonMapper.builder()
+      JsonMapper.builder(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder().maxTokenCount(MAX_TOKENS).build())
+                  .build())
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           // Users' text then cannot control a terminal, and each character is one byte.
           .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
           .build();
-
-  /** Reads one value from the middle of a document. */
-  static final ObjectReader ITEM_READER =
-      MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   private Json() {}
 
@@ -65,20 +71,8 @@ public final class Json {
   }
 
   public static JsonNode parse(byte[] bytes) throws Malformed {
-    return parse(bytes, Set.of());
-  }
-
-  /**
-   * The arrays of the named fields, at any depth, stay out of the tree: see {@link
-   * StreamedArray#in}.
-   */
-  public static JsonNode parse(byte[] bytes, Set<String> streamedFields) throws Malformed {
     try (JsonParser parser = MAPPER.createParser(bytes)) {
-      JsonNode tree =
-          MAPPER.readTree(
-              streamedFields.isEmpty()
-                  ? parser
-                  : new ArraySkippingParser(parser, bytes, streamedFields));
+      JsonNode tree = treeOf(parser);
       if (tree == null) {
         throw new Malformed("at its start", "it is empty");
       }
@@ -154,6 +148,17 @@ public final class Json {
       return writer.writeValueAsString(tree).replace("\177", "\\u007F");
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  private static @Nullable JsonNode treeOf(JsonParser parser) throws IOException {
+    try {
+      return MAPPER.readTree(parser);
+    } catch (StreamConstraintsException e) {
+      if (parser.currentTokenCount() >= MAX_TOKENS) {
+        throw UnexpectedErrors.outOfMemory();
+      }
+      throw e;
     }
   }
 }

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /** Lengths of time as people write them: {@code 90m}, {@code 26h} and {@code 7d}. */
 public final class Ages {
-  static final String EXPECTED = "a whole number of minutes, hours or days, such as 90m, 26h or 7d";
+
   private static final Pattern AGE = Pattern.compile("([0-9]{1,9})([mhHdD])");
 
   private Ages() {}

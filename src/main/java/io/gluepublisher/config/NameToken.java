@@ -1,7 +1,6 @@
 package io.gluepublisher.config;
 
 import java.util.Locale;
-import java.util.UUID;
 
 /** The placeholders of a name pattern. */
 public enum NameToken {

@@ -1,5 +1,7 @@
 package io.gluepublisher.config;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.gluepublisher.schema.Field;
 import io.gluepublisher.schema.HiveTypes;
 import io.gluepublisher.schema.PartitionValues;
@@ -7,7 +9,6 @@ import io.gluepublisher.schema.Type;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -19,31 +20,19 @@ import java.util.Set;
  */
 public record PartitionSettings(Map<String, Type> keyTypes, Set<String> nullValues) {
 
-  private static final String EXPECTED =
-      "a list such as day=date,shard=int, which gives each key once, as string, tinyint, smallint,"
-          + " int, bigint, date, timestamp, boolean, float, double or decimal(p,s)";
-
-  static PartitionSettings of(SettingValues given) {
-    return new PartitionSettings(
-        given
-            .parsed(
-                Setting.PARTITION_KEY_TYPES,
-                EXPECTED,
-                unused -> parseKeyTypes(given.list(Setting.PARTITION_KEY_TYPES)))
-            .orElse(Map.of()),
-        Set.copyOf(given.list(Setting.NULL_PARTITION_VALUES)));
-  }
-
-  private static Optional<Map<String, Type>> parseKeyTypes(List<String> items) {
+  @JsonCreator
+  static PartitionSettings of(
+      @JsonProperty("partition_key_types") List<String> items,
+      @JsonProperty("null_partition_values") Set<String> nullValues) {
     Map<String, Type> types = new HashMap<>();
     for (String item : items) {
       int sign = item.indexOf('=');
       String key = Field.normalize(item.substring(0, Math.max(sign, 0)).strip());
       Type type = HiveTypes.parse(item.substring(sign + 1));
       if (key.isEmpty() || !PartitionValues.canBeKey(type) || types.put(key, type) != null) {
-        return Optional.empty();
+        throw Setting.PARTITION_KEY_TYPES.invalid(String.join(",", items));
       }
     }
-    return Optional.of(Map.copyOf(types));
+    return new PartitionSettings(types, nullValues);
   }
 }

@@ -2,22 +2,19 @@ package io.gluepublisher.config;
 
 import static java.util.Comparator.comparing;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.PublishException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
  * A routes file: which settings apply where.
  *
- * @param unplaced the slips of routes whose location is unknown
+ * @param unplaced the mistakes of routes whose location is unknown
  */
 public record Routes(
-    String source,
-    Map<Setting, List<String>> defaults,
-    List<Route> all,
-    List<PublishException> unplaced) {
+    String source, ObjectNode defaults, List<Route> all, List<PublishException> unplaced) {
   /** The route with the longest location that contains an object or folder. */
   public Optional<Route> of(S3Uri uri) {
     return all.stream()

@@ -2,6 +2,9 @@ package io.gluepublisher.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
@@ -13,7 +16,7 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,10 +46,8 @@ public final class RoutesParser {
   public static final int MAX_MIB = 1;
   private static final String LOCATION = "location";
 
-  /** YAML aliases can multiply a small file's work, and each route may well use a few. */
-  private static final int MAX_ALIASES = 1000;
-
-  private static final int MAX_MERGE_DEPTH = 3;
+  /** Aliases can multiply a small file's values. */
+  private static final long MAX_VALUES = 1_000_000;
 
   private static final Pattern TYPOGRAPHIC_QUOTE = Pattern.compile("^[‘’“”„]|[‘’“”]$");
   private static final Pattern SPACE_IN_ITEM = Pattern.compile("[^,\\s] +[^,\\s]");
@@ -64,7 +65,10 @@ public final class RoutesParser {
     try {
       Node root = compose(bytes);
       if (root == null) {
-        throw slip("it is empty. Start it with version: 1.");
+        throw mistake("it is empty. Start it with version: 1.");
+      }
+      if (valuesIn(root, new IdentityHashMap<>()) > MAX_VALUES) {
+        throw mistake("its aliases stand for over a million values, or for themselves. Use fewer.");
       }
       return routesOf(root);
     } catch (ExportRejectedException e) {
@@ -74,7 +78,7 @@ public final class RoutesParser {
 
   private static @Nullable Node compose(byte[] bytes) {
     LoaderOptions options = new LoaderOptions();
-    options.setMaxAliasesForCollections(MAX_ALIASES);
+    options.setMaxAliasesForCollections(Integer.MAX_VALUE);
     try (Reader in = new UnicodeReader(new ByteArrayInputStream(bytes))) {
       StringWriter decoded = new StringWriter();
       in.transferTo(decoded);
@@ -89,18 +93,41 @@ public final class RoutesParser {
                       : text));
     } catch (MarkedYAMLException e) {
       Mark at = e.getProblemMark();
-      throw slip(
+      throw mistake(
           "it is not valid YAML or JSON at line %d, column %d: %s. Indent with spaces, put one after each colon, start comments with #, and put quotes around a value that starts with { or *, as in \"{schema}_raw\".",
           at.getLine() + 1, at.getColumn() + 1, e.getProblem());
     } catch (YAMLException e) {
-      throw slip("it cannot be read: %s. Check that it is plain UTF-8 text.", e.getMessage());
+      throw mistake("it cannot be read: %s. Check that it is plain UTF-8 text.", e.getMessage());
     } catch (RuntimeException e) {
       // SnakeYAML reports some malformed tags and escapes with Java's own exceptions.
-      throw slip(
+      throw mistake(
           "it is not valid YAML or JSON: %s. Check each ! and backslash in it.", e.getMessage());
     } catch (IOException e) {
-      throw slip("it is not Unicode text. Save it as UTF-8.");
+      throw mistake("it is not Unicode text. Save it as UTF-8.");
     }
+  }
+
+  private static long valuesIn(Node node, IdentityHashMap<Node, Long> counted) {
+    // A node that is still being counted contains itself.
+    Long known = counted.putIfAbsent(node, MAX_VALUES);
+    if (known != null) {
+      return known;
+    }
+    long count =
+        Math.min(
+            MAX_VALUES + 1,
+            1 + childrenOf(node).mapToLong(child -> valuesIn(child, counted)).sum());
+    counted.put(node, count);
+    return count;
+  }
+
+  private static Stream<Node> childrenOf(Node node) {
+    return node instanceof SequenceNode list
+        ? list.getValue().stream()
+        : node instanceof MappingNode map
+            ? map.getValue().stream()
+                .flatMap(field -> Stream.of(field.getKeyNode(), field.getValueNode()))
+            : Stream.empty();
   }
 
   private Routes routesOf(Node root) {
@@ -108,17 +135,17 @@ public final class RoutesParser {
     for (String key : top.keySet()) {
       if (!Set.of("version", "defaults", "routes", "$schema").contains(key)
           && !key.startsWith("x_")) {
-        throw slip(
+        throw mistake(
             "'%s' is an unknown key. The keys at the top are version, defaults and routes.", key);
       }
     }
     if (!(top.get("version") instanceof ScalarNode version
         && version.getValue().matches("1(\\.0)?"))) {
-      throw slip("it must have version: 1, the only one that this release reads.");
+      throw mistake("it must have version: 1, the only one that this release reads.");
     }
-    Map<Setting, List<String>> defaults;
+    ObjectNode defaults;
     try {
-      defaults = settingsOf(fieldsOf(top.get("defaults"), "it"), Map.of());
+      defaults = settingsOf(fieldsOf(top.get("defaults"), "it"), Json.object());
     } catch (ExportRejectedException e) {
       throw e.withSubject("defaults");
     }
@@ -142,7 +169,7 @@ public final class RoutesParser {
         .flatMap(new Routes(source, defaults, routes, unplaced)::of)
         .ifPresent(
             route -> {
-              throw slip(
+              throw mistake(
                   "it lies inside the route %s, whose exporters could then steer the publisher. Store it outside all routes.",
                   route.name());
             });
@@ -153,18 +180,18 @@ public final class RoutesParser {
         unplaced);
   }
 
-  private Route routeOf(String name, Node node, Map<Setting, List<String>> defaults) {
+  private Route routeOf(String name, Node node, ObjectNode defaults) {
     S3Uri location = locationOf(node);
     try {
       Map<String, Node> fields = fieldsOf(node, "it");
       fields.remove(LOCATION);
       return new Route(name, location, settingsOf(fields, defaults), null);
     } catch (ExportRejectedException e) {
-      return new Route(name, location, Map.of(), inRoute(name, e));
+      return new Route(name, location, Json.object(), inRoute(name, e));
     }
   }
 
-  /** Read first and by itself, so that any other slip fails just the exports that lie there. */
+  /** Read first and by itself, so that any other mistake fails just the exports that lie there. */
   private static S3Uri locationOf(Node route) {
     List<NodeTuple> fields = route instanceof MappingNode mapping ? mapping.getValue() : List.of();
     String text =
@@ -174,7 +201,7 @@ public final class RoutesParser {
             .findFirst()
             .orElse("");
     if (text.isBlank()) {
-      throw slip(
+      throw mistake(
           "at line %d it has no location of its own, only the keys %s. Add one, such as location: s3://bucket/path/, or check the spelling and the indentation.",
           route.getStartMark().getLine() + 1,
           fields.stream().map(field -> scalar(field.getKeyNode())).toList());
@@ -185,7 +212,7 @@ public final class RoutesParser {
         .map(S3Uri::asFolder)
         .orElseThrow(
             () ->
-                slip(
+                mistake(
                     "location is '%s'. It must be a folder such as s3://bucket/path/, with no wildcard.",
                     text));
   }
@@ -201,53 +228,49 @@ public final class RoutesParser {
                 new Route(
                     route.name(),
                     route.location(),
-                    Map.of(),
+                    Json.object(),
                     inRoute(
                         route.name(),
-                        slip("location is also that of the route %s. Keep one.", other.name()))))
+                        mistake("location is also that of the route %s. Keep one.", other.name()))))
         .orElse(route);
   }
 
-  private PublishException inRoute(String name, PublishException slip) {
-    return slip.withSubject("the routes file " + source + ": route " + name);
+  private PublishException inRoute(String name, PublishException mistake) {
+    return mistake.withSubject("the routes file " + source + ": route " + name);
   }
 
-  /** The fields' settings over the inherited ones, checked as a whole. */
-  private Map<Setting, List<String>> settingsOf(
-      Map<String, Node> fields, Map<Setting, List<String>> inherited) {
-    Map<Setting, List<String>> texts = new EnumMap<>(Setting.class);
-    texts.putAll(inherited);
+  /**
+   * The fields' settings over the inherited ones, checked as a whole. A blank one unsets a
+   * variable.
+   */
+  private ObjectNode settingsOf(Map<String, Node> fields, ObjectNode inherited) {
+    ObjectNode all = inherited.deepCopy();
     fields.forEach(
         (key, node) -> {
-          if (!key.startsWith("x_")) {
-            Setting setting = settingOf(key);
-            if (!isNull(node, setting)) {
-              texts.merge(
-                  setting,
-                  itemsOf(setting, node),
-                  (old, own) ->
-                      setting == Setting.EXCLUDE_COLUMNS
-                          ? Stream.concat(old.stream(), own.stream()).toList()
-                          : own);
+          Setting setting = key.startsWith("x_") ? null : settingOf(key);
+          if (setting != null && !isNull(node, setting)) {
+            List<String> items = itemsOf(setting, node);
+            if (setting == Setting.EXCLUDE_COLUMNS) {
+              all.withArrayProperty(key).addAll(Json.array(items));
+            } else {
+              all.set(key, setting.isList() ? Json.array(items) : TextNode.valueOf(items.get(0)));
             }
           }
         });
-    Settings.validate(SettingValues.NONE.with(texts), formats);
-    return texts;
+    Settings unused = Settings.of(SettingValues.NONE.under(all), formats);
+    return all;
   }
 
   private static Setting settingOf(String key) {
     Setting setting =
-        Stream.of(Setting.values())
-            .filter(each -> each.toString().equals(key))
-            .findAny()
+        Setting.named(key)
             .orElseThrow(
                 () ->
-                    slip(
+                    mistake(
                         "'%s' is not a setting. The file can set %s.",
                         key, Stream.of(Setting.values()).filter(Setting::isRoutable).toList()));
     if (!setting.isRoutable()) {
-      throw slip("%s cannot be set in this file. Give it as a flag or a variable.", setting);
+      throw mistake("%s cannot be set in this file. Give it as a flag or a variable.", setting);
     }
     return setting;
   }
@@ -270,31 +293,19 @@ public final class RoutesParser {
                       itemOf(setting, key.getKeyNode()) + "=" + itemOf(setting, key.getValueNode()))
               .toList();
     }
-    return SettingValues.itemsOf(setting, itemOf(setting, node));
+    return SettingValues.itemsOf(setting, TextNode.valueOf(itemOf(setting, node))).toList();
   }
 
   private static boolean isTypeMap(Setting setting, Node node) {
     return node instanceof MappingNode && setting == Setting.PARTITION_KEY_TYPES;
   }
 
-  /** A slip of indentation makes a route of the key itself. */
+  /** A mistake of indentation makes a route of the key itself. */
   private static boolean mayExcludeColumns(String name, Node route) {
     String key = Setting.EXCLUDE_COLUMNS.toString();
-    return name.equals(key) || hasKey(route, key, 0);
-  }
-
-  private static boolean hasKey(Node node, String key, int depth) {
-    if (depth > MAX_MERGE_DEPTH) {
-      return false;
-    }
-    return node instanceof SequenceNode list
-        ? list.getValue().stream().distinct().anyMatch(item -> hasKey(item, key, depth + 1))
-        : node instanceof MappingNode map
-            && map.getValue().stream()
-                .anyMatch(
-                    field ->
-                        key.equals(scalar(field.getKeyNode()))
-                            || hasKey(field.getValueNode(), key, depth + 1));
+    return name.equals(key)
+        || childrenOf(route)
+            .anyMatch(child -> mayExcludeColumns(requireNonNullElse(scalar(child), ""), child));
   }
 
   private static String itemOf(Setting setting, Node node) {
@@ -307,7 +318,7 @@ public final class RoutesParser {
     }
     String text = scalar(node);
     if (text == null) {
-      throw slip(
+      throw mistake(
           "%s at line %d must be %s. Correct it, or quote it.",
           setting,
           node.getStartMark().getLine() + 1,
@@ -321,11 +332,11 @@ public final class RoutesParser {
     String text = node.getValue();
     int line = node.getStartMark().getLine() + 1;
     if (node.isPlain() && TYPOGRAPHIC_QUOTE.matcher(text).find()) {
-      throw slip("%s at line %d has typographic quotes. Use straight ones.", setting, line);
+      throw mistake("%s at line %d has typographic quotes. Use straight ones.", setting, line);
     }
     // YAML takes an unquoted !tmp_* for a tag, and drops it from the value.
     if (node.getTag().isSecondary()) {
-      throw slip(
+      throw mistake(
           "%s at line %d starts with !, which YAML takes for a tag. Remove it, or quote the value.",
           setting, line);
     }
@@ -338,7 +349,7 @@ public final class RoutesParser {
     boolean joinsLines =
         node.getEndMark().getLine() + 1 > line && SPACE_IN_ITEM.matcher(text).find();
     if (joinsLines || (node.isPlain() && (text.contains(";") || text.contains("# ")))) {
-      throw slip(
+      throw mistake(
           "%s at line %d reads as '%s'. Write a list as [a, b], with a space before a comment, or quote a single name.",
           setting, line, text.strip());
     }
@@ -356,18 +367,14 @@ public final class RoutesParser {
     return node instanceof ScalarNode scalar ? scalar.getValue() : null;
   }
 
-  private static Map<String, Node> fieldsOf(@Nullable Node node, String what) {
-    return fieldsOf(node, what, 0);
-  }
-
   /** A map's fields, with those that {@code <<} merges in. */
-  private static Map<String, Node> fieldsOf(@Nullable Node node, String what, int depth) {
+  private static Map<String, Node> fieldsOf(@Nullable Node node, String what) {
     Map<String, Node> fields = new LinkedHashMap<>();
     if (node == null || node.getTag().equals(Tag.NULL)) {
       return fields;
     }
-    if (!(node instanceof MappingNode map) || depth > MAX_MERGE_DEPTH) {
-      throw slip(
+    if (!(node instanceof MappingNode map)) {
+      throw mistake(
           "%s must be a map of names to values, at line %d. Check the colons and the indentation.",
           what, node.getStartMark().getLine() + 1);
     }
@@ -380,19 +387,18 @@ public final class RoutesParser {
                 ? several.getValue()
                 : List.of(field.getValueNode()));
       } else if (fields.put(key, field.getValueNode()) != null) {
-        throw slip(
+        throw mistake(
             "%s is given a second time at line %d. Keep one.",
             key, field.getKeyNode().getStartMark().getLine() + 1);
       }
     }
     merged.stream()
         .distinct()
-        .forEach(
-            other -> fieldsOf(other, "what << merges", depth + 1).forEach(fields::putIfAbsent));
+        .forEach(other -> fieldsOf(other, "what << merges").forEach(fields::putIfAbsent));
     return fields;
   }
 
-  private static PublishException slip(String template, @Nullable Object... arguments) {
+  private static PublishException mistake(String template, @Nullable Object... arguments) {
     return ErrorCode.SETTING_INVALID.reject(template, arguments);
   }
 }

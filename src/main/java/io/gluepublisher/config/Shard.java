@@ -11,7 +11,6 @@ import java.util.regex.Pattern;
 /** One of {@code count} disjoint subsets of an export's tables. */
 public record Shard(int index, int count) {
   static final Shard ALL = new Shard(0, 1);
-  static final String EXPECTED = "a shard such as 0/8, whose index is from 0 and below its count";
 
   private static final Pattern FORM = Pattern.compile("([0-9]{1,6})/([0-9]{1,6})");
 

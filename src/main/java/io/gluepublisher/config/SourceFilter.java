@@ -1,5 +1,6 @@
 package io.gluepublisher.config;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.gluepublisher.schema.Field;
 import io.gluepublisher.source.export.SourceTable;
 import io.gluepublisher.table.TableName;
@@ -9,19 +10,11 @@ import java.util.stream.Stream;
 
 /** The settings that choose among an export's tables and columns, by their names in the source. */
 public record SourceFilter(
-    List<String> schemas,
-    List<Glob> included,
-    List<Glob> excluded,
-    List<Glob> excludedColumns,
-    List<Glob> restoredColumns) {
-  static SourceFilter of(SettingValues given) {
-    return new SourceFilter(
-        given.list(Setting.SOURCE_SCHEMA_NAME),
-        given.globs(Setting.INCLUDE),
-        given.globs(Setting.EXCLUDE),
-        given.globs(Setting.EXCLUDE_COLUMNS),
-        given.globs(Setting.RESTORE_COLUMNS));
-  }
+    @JsonProperty("source_schema_name") List<String> schemas,
+    @JsonProperty("include") List<Glob> included,
+    @JsonProperty("exclude") List<Glob> excluded,
+    @JsonProperty("exclude_columns") List<Glob> excludedColumns,
+    @JsonProperty("restore_columns") List<Glob> restoredColumns) {
 
   public boolean selects(SourceTable source) {
     String name = nameOf(source);
@@ -40,7 +33,9 @@ public record SourceFilter(
         ColumnExclusions.Remembered.NONE);
   }
 
-  /** Says of each name with no wildcard that matches none of these tables that it may be a slip. */
+  /**
+   * Says of each name with no wildcard that matches none of these tables that it may be a mistake.
+   */
   public List<String> unmatchedAmong(List<SourceTable> tables, List<TableName> inGlue) {
     Predicate<Glob> namesNoTable =
         glob -> tables.stream().noneMatch(table -> glob.matches(nameOf(table)));
@@ -49,13 +44,13 @@ public record SourceFilter(
                 .filter(
                     schema ->
                         tables.stream().noneMatch(table -> table.schema().equalsIgnoreCase(schema)))
-                .map(schema -> slip(Setting.SOURCE_SCHEMA_NAME, schema, "schema")),
+                .map(schema -> mistake(Setting.SOURCE_SCHEMA_NAME, schema, "schema")),
             plain(included)
                 .filter(namesNoTable)
-                .map(glob -> slip(Setting.INCLUDE, glob.text(), "schema.table")),
+                .map(glob -> mistake(Setting.INCLUDE, glob.text(), "schema.table")),
             plain(excluded)
                 .filter(namesNoTable)
-                .map(glob -> slip(Setting.EXCLUDE, glob.text(), "schema.table")),
+                .map(glob -> mistake(Setting.EXCLUDE, glob.text(), "schema.table")),
             plain(excludedColumns)
                 .filter(
                     glob ->
@@ -63,8 +58,8 @@ public record SourceFilter(
                                 tables.stream().map(SourceFilter::nameOf),
                                 inGlue.stream().map(TableName::toString))
                             .noneMatch(table -> isIn(table, glob)))
-                .map(glob -> slip(Setting.EXCLUDE_COLUMNS, glob.text(), "schema.table.column")))
-        .flatMap(slips -> slips)
+                .map(glob -> mistake(Setting.EXCLUDE_COLUMNS, glob.text(), "schema.table.column")))
+        .flatMap(mistakes -> mistakes)
         .toList();
   }
 
@@ -76,7 +71,7 @@ public record SourceFilter(
     return Field.normalize(column.text()).startsWith(Field.normalize(table) + ".");
   }
 
-  private static String slip(Setting setting, String name, String form) {
+  private static String mistake(Setting setting, String name, String form) {
     return "%s has '%s', which is no %s of this export".formatted(setting, name, form);
   }
 

@@ -1,5 +1,10 @@
 package io.gluepublisher.config;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.UnexpectedErrors;
 import io.gluepublisher.table.TableName;
 import java.util.List;
@@ -11,26 +16,22 @@ import org.jspecify.annotations.Nullable;
 /** The settings that name tables in Glue. */
 public record TableNames(
     NamePattern schema, NamePattern table, @Nullable NamePattern latestSchema) {
-  static TableNames of(SettingValues given) {
+  @JsonCreator
+  static TableNames of(
+      @JsonProperty("publish_schema_pattern") @Nullable String schema,
+      @JsonProperty("publish_table_pattern") @Nullable String table,
+      @JsonProperty("latest_schema_pattern") @Nullable String latestSchema) {
     NamePattern latest =
-        given
-            .text(Setting.LATEST_SCHEMA_PATTERN)
-            .map(text -> new NamePattern(Setting.LATEST_SCHEMA_PATTERN.toString(), text))
-            .orElse(null);
+        latestSchema == null ? null : new NamePattern("latest_schema_pattern", latestSchema);
     if (latest != null && latest.isDated()) {
-      throw SettingValues.invalid(
-          Setting.LATEST_SCHEMA_PATTERN,
-          latest.text(),
-          "a name that stays the same, with no {date}, {timestamp} or {uuid}");
+      throw ErrorCode.SETTING_INVALID.reject(
+          "latest_schema_pattern is '%s'. It must be a name that stays the same, with no {date}, {timestamp} or {uuid}.",
+          latestSchema);
     }
     return new TableNames(
-        pattern(given, Setting.PUBLISH_SCHEMA_PATTERN, "{schema}"),
-        pattern(given, Setting.PUBLISH_TABLE_PATTERN, "{table}"),
+        new NamePattern("publish_schema_pattern", requireNonNullElse(schema, "{schema}")),
+        new NamePattern("publish_table_pattern", requireNonNullElse(table, "{table}")),
         latest);
-  }
-
-  private static NamePattern pattern(SettingValues given, Setting setting, String otherwise) {
-    return new NamePattern(setting.toString(), given.text(setting).orElse(otherwise));
   }
 
   public TableName resolve(Map<NameToken, String> tokens) {

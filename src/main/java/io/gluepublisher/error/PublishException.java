@@ -22,9 +22,13 @@ public abstract sealed class PublishException extends RuntimeException
   private final List<String> trace;
   private final transient Origin origin;
 
-  /** The export and the table at fault, as far as they are known. */
-  public record Origin(@Nullable String manifest, @Nullable TableSubject table) {
-    static final Origin UNKNOWN = new Origin(null, null);
+  /**
+   * The export and the table at fault, as far as they are known, and whether Lake Formation has
+   * refused.
+   */
+  public record Origin(
+      @Nullable String manifest, @Nullable TableSubject table, boolean isLakeFormation) {
+    static final Origin UNKNOWN = new Origin(null, null, false);
   }
 
   PublishException(ErrorCode code, String detail, List<String> trace, Origin origin) {
@@ -60,12 +64,16 @@ public abstract sealed class PublishException extends RuntimeException
 
   /** The same failure as one table's, with that table's name before its message. */
   public PublishException withSubject(TableSubject table) {
-    return copy(table + ": " + detail, new Origin(origin.manifest, table));
+    return copy(table + ": " + detail, new Origin(origin.manifest, table, origin.isLakeFormation));
   }
 
   /** The same failure as that of the export with this manifest or folder. */
   public PublishException withManifest(Object uri) {
-    return copy(detail, new Origin(uri.toString(), origin.table));
+    return copy(detail, new Origin(uri.toString(), origin.table, origin.isLakeFormation));
+  }
+
+  public PublishException fromLakeFormation() {
+    return copy(detail, new Origin(origin.manifest, origin.table, true));
   }
 
   /** The same problem, as a rejection with another code. */

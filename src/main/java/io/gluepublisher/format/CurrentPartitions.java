@@ -1,12 +1,12 @@
 package io.gluepublisher.format;
 
 import io.gluepublisher.aws.glue.PartitionReader;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.CatalogPartition;
 import io.gluepublisher.table.TableDefinition;
 import io.gluepublisher.table.plan.CurrentTable;
 import io.gluepublisher.table.plan.FormatRules;
 import io.gluepublisher.table.plan.PartitionedScan;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.PartitionWatermarks;
 import io.gluepublisher.table.state.StateCodec;
 import java.util.ArrayList;

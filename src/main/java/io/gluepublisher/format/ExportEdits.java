@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.format.PartitionEdit.Rewrite;
 import io.gluepublisher.report.RowCounts;
@@ -22,7 +23,6 @@ import io.gluepublisher.table.plan.ExportPartition;
 import io.gluepublisher.table.plan.ExportPlan;
 import io.gluepublisher.table.plan.OrderedPartition;
 import io.gluepublisher.table.plan.PartitionWrites;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.FileDigest;
 import io.gluepublisher.table.state.Ordering;
 import io.gluepublisher.table.state.PreviousRows;

@@ -1,10 +1,10 @@
 package io.gluepublisher.format;
 
 import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.schema.Type;
 import io.gluepublisher.table.plan.PartitionedScan;
 import io.gluepublisher.table.plan.TableChange;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.PartitionWatermarks;
 import java.util.List;
 import java.util.Map;

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.schema.Type;
 import io.gluepublisher.source.export.ExportVersion;
@@ -21,7 +22,6 @@ import io.gluepublisher.table.plan.PartitionWrites;
 import io.gluepublisher.table.plan.PartitionedScan;
 import io.gluepublisher.table.plan.TableChange;
 import io.gluepublisher.table.plan.TableParameters;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.FileLedger;
 import io.gluepublisher.table.state.PartitionWatermarks;
 import io.gluepublisher.table.state.StateCodec;

@@ -2,6 +2,7 @@ package io.gluepublisher.format;
 
 import io.gluepublisher.aws.s3.S3Storage;
 import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.format.hive.HiveFormat;
@@ -18,7 +19,6 @@ import io.gluepublisher.table.TableName;
 import io.gluepublisher.table.plan.CurrentTable;
 import io.gluepublisher.table.plan.ExportPlan;
 import io.gluepublisher.table.plan.TableChange;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.StateCodec;
 import java.util.List;
 import java.util.Set;

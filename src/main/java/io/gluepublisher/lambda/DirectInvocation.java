@@ -1,20 +1,18 @@
 package io.gluepublisher.lambda;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gluepublisher.common.Json;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.operation.publish.Trigger;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** An invocation by hand or from Step Functions: a manifest or a location, and any settings. */
-record DirectInvocation(Trigger trigger, Map<String, JsonNode> settings) {
+record DirectInvocation(Trigger trigger, ObjectNode settings) {
   static Optional<DirectInvocation> in(JsonNode event) {
-    Map<String, JsonNode> fields = new LinkedHashMap<>();
-    event.properties().forEach(field -> fields.put(field.getKey(), field.getValue()));
+    ObjectNode fields = event instanceof ObjectNode object ? object.deepCopy() : Json.object();
     Optional<S3Uri> manifest = uri("manifest", fields.remove("manifest"));
     Optional<S3Uri> location = uri("location", fields.remove("location"));
     if (manifest.isPresent() && location.isPresent()) {

@@ -1,12 +1,15 @@
 package io.gluepublisher.lambda;
 
+import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gluepublisher.common.Deadline;
 import io.gluepublisher.common.Json;
+import io.gluepublisher.config.Setting;
 import io.gluepublisher.config.SettingValues;
 import io.gluepublisher.config.Settings;
+import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.UnexpectedErrors;
 import io.gluepublisher.format.TableFormats;
@@ -65,7 +68,7 @@ final class Invocation {
       return SharedScanStep.answer(
           step.get(),
           fields ->
-              contexts.apply(new Settings(environment.withFields(fields), TableFormats.names())));
+              contexts.apply(Settings.of(environment.withFields(fields), TableFormats.names())));
     }
     Report report = catchingErrors(() -> dispatch(parse(payload)));
     boolean isDryRun = sawDryRun && metered.isEmpty();
@@ -81,7 +84,7 @@ final class Invocation {
 
   private Report dispatch(JsonNode event) {
     boolean isSqs = event.path("Records").path(0).path("eventSource").asText().equals("aws:sqs");
-    return isSqs ? handleSqsBatch(event.get("Records")) : handle(event);
+    return isSqs ? handleSqsBatch(Notifications.bind(event, SQSEvent.class)) : handle(event);
   }
 
   private Report catchingErrors(Supplier<Report> work) {
@@ -97,14 +100,14 @@ final class Invocation {
   }
 
   /** SQS redelivers only the messages that are listed in {@code batchItemFailures}. */
-  private Report handleSqsBatch(JsonNode messages) {
+  private Report handleSqsBatch(SQSEvent batch) {
     List<Report> parts = new ArrayList<>();
     ArrayNode failures = Json.array(List.of());
-    for (JsonNode message : messages) {
-      Report part = catchingErrors(() -> handle(Notifications.embedded(message.path("body"))));
+    for (SQSEvent.SQSMessage message : batch.getRecords()) {
+      Report part = catchingErrors(() -> handle(Notifications.embedded(message.getBody())));
       parts.add(part);
       if (!part.errors().isEmpty()) {
-        failures.addObject().put("itemIdentifier", message.path("messageId").asText());
+        failures.addObject().put("itemIdentifier", message.getMessageId());
       }
     }
     batchItemFailures = failures;
@@ -112,9 +115,15 @@ final class Invocation {
   }
 
   private Report handle(JsonNode event) {
-    Optional<MaintainEvent> command = MaintainEvent.in(event);
-    if (command.isPresent()) {
-      return maintain(publisher(environment.withFields(command.get().settings())));
+    if (event.has("command")) {
+      // The routes decide the other settings.
+      ObjectNode fields = event.<ObjectNode>deepCopy().without("command");
+      if (!event.get("command").asText().equals("maintain")
+          || fields.size() > (fields.has(Setting.DRY_RUN.toString()) ? 1 : 0)) {
+        throw ErrorCode.EVENT_UNKNOWN.reject(
+            "the only command is {\"command\": \"maintain\"}, with no other field but dry_run. Use the command line for the others.");
+      }
+      return maintain(publisher(environment.withFields(fields)));
     }
     Optional<DirectInvocation> direct = DirectInvocation.in(event);
     if (direct.isPresent()) {
@@ -122,7 +131,7 @@ final class Invocation {
           .publish(direct.get().trigger());
     }
     Notifications notifications =
-        Notifications.in(event).withoutMetadata(new Settings(environment, TableFormats.names()));
+        Notifications.in(event).withoutMetadata(Settings.of(environment, TableFormats.names()));
     ExportPublisher publisher = publisher(environment);
     List<Report> parts =
         new ArrayList<>(notifications.ignored().stream().map(this::logAndCount).toList());
@@ -154,7 +163,7 @@ final class Invocation {
   }
 
   private ExportPublisher publisher(SettingValues given) {
-    Settings settings = new Settings(given, TableFormats.names());
+    Settings settings = Settings.of(given, TableFormats.names());
     sawDryRun |= settings.dryRun();
     Progress progress = settings.dryRun() ? log.ofDryRun() : this::logAndCount;
     return new ExportPublisher(contexts.apply(settings), progress);

@@ -1,7 +1,16 @@
 package io.gluepublisher.lambda;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.amazonaws.services.lambda.runtime.events.SNSEvent;
 import com.amazonaws.services.lambda.runtime.events.models.s3.S3EventNotification.S3ObjectEntity;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.gluepublisher.common.Json;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.Settings;
@@ -16,10 +25,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the stored objects in S3's and EventBridge's notifications, inside any SNS envelopes. */
 final class Notifications {
   private static final int MAX_ENVELOPES = 4;
+
+  private static final JsonMapper EVENTS =
+      JsonMapper.builder()
+          .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES)
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .withConfigOverride(
+              SNSEvent.SNS.class,
+              sns ->
+                  sns.setIgnorals(
+                      JsonIgnoreProperties.Value.forIgnoredProperties("timestamp", "Timestamp")
+                          .withIgnoreUnknown()))
+          .build();
 
   private final List<Trigger.Notification> triggers = new ArrayList<>();
   private final List<Report> ignored = new ArrayList<>();
@@ -74,7 +96,7 @@ final class Notifications {
         }
       }
     } else if (event.path("Type").asText().equals("Notification")) {
-      add(embedded(event.path("Message")), depth + 1);
+      add(embedded(bind(event, SNSEvent.SNS.class).getMessage()), depth + 1);
     } else if (event.path("source").asText().equals("aws.s3") && event.has("detail-type")) {
       addEventBridge(event.get("detail-type").asText(), event.path("detail"));
     } else if (!event.path("Event").asText().equals("s3:TestEvent")) {
@@ -85,14 +107,27 @@ final class Notifications {
 
   private void addRecord(JsonNode record, int depth) {
     if (record.has("Sns")) {
-      add(embedded(record.get("Sns").path("Message")), depth + 1);
+      add(embedded(bind(record.get("Sns"), SNSEvent.SNS.class).getMessage()), depth + 1);
     } else if (record.has("s3")) {
+      // S3Event has no bean properties, and Lambda's own binder for it refuses a record that lacks
+      // any field.
       JsonNode s3 = record.get("s3");
       String name = record.path("eventName").asText();
-      boolean created = name.replaceFirst("^s3:", "").startsWith("ObjectCreated");
-      add(created, name, List.of(decoded(uriIn(s3))), s3.path("object").path("versionId"));
+      add(
+          name.replaceFirst("^s3:", "").startsWith("ObjectCreated"),
+          name,
+          List.of(decoded(uriIn(s3))),
+          s3.path("object").path("versionId").textValue());
     } else {
       throw unknown("a record is from neither S3 nor SNS");
+    }
+  }
+
+  static <T> T bind(JsonNode event, Class<T> type) {
+    try {
+      return requireNonNull(EVENTS.treeToValue(event, type));
+    } catch (JsonProcessingException | RuntimeException e) {
+      throw unknown("it is no valid " + type.getSimpleName());
     }
   }
 
@@ -100,13 +135,17 @@ final class Notifications {
   private void addEventBridge(String kind, JsonNode detail) {
     S3Uri uri = uriIn(detail);
     List<S3Uri> candidates = Stream.of(uri, decoded(uri)).distinct().toList();
-    add(kind.equals("Object Created"), kind, candidates, detail.path("object").path("version-id"));
+    add(
+        kind.equals("Object Created"),
+        kind,
+        candidates,
+        detail.path("object").path("version-id").textValue());
   }
 
-  private void add(boolean created, String kind, List<S3Uri> candidates, JsonNode version) {
+  private void add(boolean created, String kind, List<S3Uri> candidates, @Nullable String version) {
     if (created) {
-      boolean isVersioned = version.isTextual() && !Set.of("", "null").contains(version.asText());
-      triggers.add(new Trigger.Notification(candidates, isVersioned ? version.asText() : null));
+      boolean isVersioned = version != null && !Set.of("", "null").contains(version);
+      triggers.add(new Trigger.Notification(candidates, isVersioned ? version : null));
     } else {
       ignore(candidates.get(0), "the event is '" + kind + "', not a new object");
     }
@@ -136,9 +175,9 @@ final class Notifications {
   }
 
   /** The event that an SNS or SQS message carries as text. */
-  static JsonNode embedded(JsonNode text) {
+  static JsonNode embedded(@Nullable String text) {
     try {
-      return Json.parse(text.asText());
+      return Json.parse(requireNonNullElse(text, ""));
     } catch (Json.Malformed e) {
       throw unknown("a message's body is not JSON " + e.where());
     }

@@ -9,7 +9,6 @@ import io.gluepublisher.error.UnexpectedErrors;
 import io.gluepublisher.operation.RunContext;
 import io.gluepublisher.operation.publish.SharedScan;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -35,7 +34,7 @@ record SharedScanStep(DirectInvocation invocation, @Nullable Set<String> tables)
     }
   }
 
-  static JsonNode answer(JsonNode step, Function<Map<String, JsonNode>, RunContext> contexts) {
+  static JsonNode answer(JsonNode step, Function<ObjectNode, RunContext> contexts) {
     return UnexpectedErrors.catching(
         () ->
             DirectInvocation.in(step.path("invocation"))

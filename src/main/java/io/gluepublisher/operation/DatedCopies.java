@@ -50,7 +50,7 @@ public final class DatedCopies {
         .toList();
   }
 
-  /** A table whose history is damaged, or whose route has a slip, is reported by itself. */
+  /** A table whose history is damaged, or whose route has a mistake, is reported by itself. */
   private Optional<CopySeries> seriesOf(PublishedTable table) {
     return UnexpectedErrors.catching(
         () -> table.exportedAt() == null ? Optional.empty() : series.apply(table),

@@ -19,6 +19,7 @@ import io.gluepublisher.config.ColumnExclusions;
 import io.gluepublisher.config.NameToken;
 import io.gluepublisher.config.Route;
 import io.gluepublisher.config.Routes;
+import io.gluepublisher.config.SettingValues;
 import io.gluepublisher.config.Settings;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
@@ -114,12 +115,17 @@ public final class RunContext {
               source,
               settings,
               clock(),
-              () -> clientFactory.open(settings.defaultsOnly(), deadline).storage());
+              () ->
+                  clientFactory
+                      .open(Settings.of(SettingValues.NONE, settings.formats()), deadline)
+                      .storage());
     }
     return routes;
   }
 
-  /** The context for a route's exports and tables. It throws the slip of a route that has one. */
+  /**
+   * The context for a route's exports and tables. It throws the mistake of a route that has one.
+   */
   public RunContext in(Route route) {
     return unrouted.derived(
         Optional.of(route.name()), base -> base.inRoute(routes().orElseThrow(), route));
@@ -318,5 +324,7 @@ public final class RunContext {
         directory);
   }
 
-public SourceContext sourceFor(S3Uri export, boolean isNotified) { return new SourceContext(storage(), executor, allowedFor(export), settings, isNotified); }
+  public SourceContext sourceFor(S3Uri export, boolean isNotified) {
+    return new SourceContext(storage(), executor, allowedFor(export), settings, isNotified);
+  }
 }

@@ -1,6 +1,5 @@
 package io.gluepublisher.scan;
 
-import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
 import io.gluepublisher.common.S3Uri;

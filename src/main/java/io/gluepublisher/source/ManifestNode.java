@@ -3,12 +3,10 @@ package io.gluepublisher.source;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.NullNode;
 import io.gluepublisher.common.Heap;
 import io.gluepublisher.common.Json;
 import io.gluepublisher.common.ObjectContent;
 import io.gluepublisher.common.S3Uri;
-import io.gluepublisher.common.StreamedArray;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import java.time.Duration;
@@ -20,9 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,14 +27,11 @@ record ManifestNode(S3Uri manifest, String path, JsonNode json) {
 
   static final Duration MAX_CLOCK_SKEW = Duration.ofHours(1);
 
-  /** The fields in which one kind of manifest or another lists its files, perhaps a million. */
-  private static final Set<String> FILE_LISTS = Set.of("files", "entries", "dataFiles");
-
   private static final int ITEMS_BETWEEN_CHECKS = 1 << 14;
 
   static ManifestNode parse(ObjectContent document) {
     try {
-      return new ManifestNode(document.uri(), "", Json.parse(document.bytes(), FILE_LISTS));
+      return new ManifestNode(document.uri(), "", Json.parse(document.bytes()));
     } catch (Json.Malformed e) {
       throw ErrorCode.MANIFEST_INVALID.reject(
           "%s is not valid JSON %s: %s. Correct it and store it again.",
@@ -106,31 +99,26 @@ record ManifestNode(S3Uri manifest, String path, JsonNode json) {
   }
 
   boolean isList() {
-    return json.isArray() || StreamedArray.in(json).isPresent();
+    return json.isArray();
   }
 
   /** A list's items as they are, nulls included. */
   Stream<JsonNode> values() {
     expect(isList(), "a list");
-    return StreamedArray.in(json).map(StreamedArray::items).orElseGet(json::valueStream);
+    return json.valueStream();
   }
 
   List<ManifestNode> items() {
     return items(item -> item);
   }
 
-  /** Reads a list an item at a time, and keeps only the results. */
   <T> List<T> items(Function<ManifestNode, T> reader) {
     Stream<JsonNode> values = values();
-    StreamedArray.in(json)
-        .map(StreamedArray::firstNull)
-        .orElseGet(
-            () -> IntStream.range(0, json.size()).filter(n -> json.get(n).isNull()).findFirst())
-        .ifPresent(n -> item(n, NullNode.getInstance()).required());
+
     List<T> read = new ArrayList<>();
     values.forEachOrdered(
         value -> {
-          read.add(reader.apply(item(read.size(), value)));
+          read.add(reader.apply(item(read.size(), value).required()));
           if (read.size() % ITEMS_BETWEEN_CHECKS == 0) {
             Heap.requireRoom();
           }

@@ -31,8 +31,6 @@ public record SourceContext(
   public static final int MAX_MANIFEST_MIB = 64;
   private static final int MAX_PROBES = 16;
 
-
-
   @Nullable PathPattern pattern() {
     return settings.pathPattern();
   }

@@ -14,7 +14,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.glue.model.PartitionValueList;
 
 class CommandRunnerTest {
@@ -135,7 +135,7 @@ class CommandRunnerTest {
 
   @Test
   void helpNamesThePrefixedVariables() {
-    assertThat(run("publish", "--help").out).contains("GLUE_PUBLISHER_N_JOBS=8");
+    assertThat(run("publish", "--help").out).contains("GLUE_PUBLISHER_AUTH_FILE=");
   }
 
   @Test
@@ -185,11 +185,22 @@ class CommandRunnerTest {
   }
 
   @ParameterizedTest
-  @EnumSource
-  void everyCommandHasHelpWithExamples(Command command) {
-    for (Run run : List.of(run("--help"), run(command.toString(), "--help"))) {
+  @ValueSource(
+      strings = {
+        "publish",
+        "plan",
+        "check",
+        "backfill",
+        "manifest",
+        "status",
+        "history",
+        "rollback",
+        "prune"
+      })
+  void everyCommandHasHelpWithExamples(String command) {
+    for (Run run : List.of(run("--help"), run(command, "--help"))) {
       assertThat(run.exit).isZero();
-      assertThat(run.out).contains(command.toString(), "Examples:").doesNotContain("${");
+      assertThat(run.out).contains(command, "Examples:").doesNotContain("${");
     }
   }
 

@@ -404,7 +404,16 @@ class TableCommandsTest {
         .doesNotContain("--table_format", "--n_jobs");
 
     ships("mon", 1);
-    assertThat(run("manifest s3://lake/mon/port/ --table_format hive --n_jobs 2").exit).isZero();
+    lake.calls.clear();
+    for (String unheeded :
+        List.of(
+            "manifest s3://lake/mon/port/ --table_format hive",
+            "prune --yes --sub_path eu",
+            "rollback port.ships --include x")) {
+      assertThat(run(unheeded).exit).isEqualTo(2);
+      assertThat(run(unheeded).err).contains("has no effect on");
+    }
+    assertThat(lake.calls.writes()).isEmpty();
   }
 
   @Test

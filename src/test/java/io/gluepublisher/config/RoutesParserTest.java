@@ -2,12 +2,15 @@ package io.gluepublisher.config;
 
 import static io.gluepublisher.fixtures.ErrorAssertions.assertRejected;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gluepublisher.common.Json;
 import io.gluepublisher.format.TableFormats;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -43,7 +46,7 @@ class RoutesParserTest {
       scan: on                                 | on
       """)
   void aValueIsTakenAsItWasTyped(String line, String text) {
-    assertThat(web(line).settings().values()).containsExactly(List.of(text.split(",")));
+    assertThat(itemsOf(web(line))).containsExactly(List.of(text.split(",")));
   }
 
   @ParameterizedTest
@@ -72,7 +75,7 @@ class RoutesParserTest {
         "x_shared: &shared {scan: true, sub_path: a}\n" + HEAD + "<<: *shared\n    sub_path: b";
 
     assertThat(parse(text.getBytes(UTF_8)).all().get(0).settings())
-        .isEqualTo(Map.of(Setting.SCAN, List.of("true"), Setting.SUB_PATH, List.of("b")));
+        .isEqualTo(Json.object().put("scan", "true").put("sub_path", "b"));
   }
 
   @ParameterizedTest
@@ -88,7 +91,7 @@ class RoutesParserTest {
         "scan: true\n    scan: false"
       })
   void aSlipNamesItsRouteAndKey(String line) {
-    assertThat(web(line).slip())
+    assertThat(web(line).mistake())
         .hasMessageStartingWith("SETTING_INVALID")
         .hasMessageContainingAll("route web", line.substring(0, line.indexOf(':')));
   }
@@ -130,7 +133,7 @@ class RoutesParserTest {
                 .getBytes(UTF_8));
 
     assertThat(routes.all())
-        .allSatisfy(route -> assertThat(route.slip()).hasMessageContaining("also that of"));
+        .allSatisfy(route -> assertThat(route.mistake()).hasMessageContaining("also that of"));
     assertThat(routes.unplaced()).singleElement().asString().contains("route lost", "location");
   }
 
@@ -145,7 +148,7 @@ class RoutesParserTest {
   void aListMayBeLaidOutInSeveralWays(String typed) {
     assertThat(
             SettingValues.NONE
-                .with(web("exclude_columns: " + typed).settings())
+                .under(web("exclude_columns: " + typed).settings())
                 .list(Setting.EXCLUDE_COLUMNS))
         .containsExactly("a.b.c", "a.b.d");
   }
@@ -163,14 +166,43 @@ class RoutesParserTest {
         ">\n      a.b.c\n      a.b.d"
       })
   void aMistypedListNeverLeavesAColumnInSilently(String typed) {
-    assertThat(web("exclude_columns: " + typed).slip())
+    assertThat(web("exclude_columns: " + typed).mistake())
         .hasMessageContainingAll("route web", "exclude_columns at line");
   }
 
   @Test
-  void aNameMayContainWhatLooksLikeASlip() {
-    assertThat(
-            web("exclude: [dbo.Order Details, 'a.b;c', a.serial#, 'a.b, c']").settings().values())
+  void aNameMayContainWhatLooksLikeAMistake() {
+    assertThat(itemsOf(web("exclude: [dbo.Order Details, 'a.b;c', a.serial#, 'a.b, c']")))
         .containsExactly(List.of("dbo.Order Details", "a.b;c", "a.serial#", "a.b, c"));
+  }
+
+  private static List<List<String>> itemsOf(Route route) {
+    SettingValues values = SettingValues.NONE.under(route.settings());
+    return Stream.of(Setting.values()).map(values::list).filter(items -> !items.isEmpty()).toList();
+  }
+
+  @Test
+  void everyRouteMayUseAliasesUnlessTheyMultiply() {
+    String routes =
+        IntStream.range(0, 2000)
+            .mapToObj(
+                n -> "  r" + n + ": {<<: *d, exclude: *e, location: 's3://lake/" + n + "/'}\n")
+            .collect(joining());
+    assertThat(
+            parse(
+                    ("version: 1\nx_d: &d {max_age: 26h}\nx_e: &e [a]\nroutes:\n" + routes)
+                        .getBytes(UTF_8))
+                .all())
+        .hasSize(2000)
+        .allMatch(route -> route.mistake() == null);
+
+    String doubling =
+        IntStream.range(0, 40)
+            .mapToObj(n -> "x_%d: &a%d [*a%d, *a%d]\n".formatted(n + 1, n + 1, n, n))
+            .collect(joining());
+    for (String text : List.of("x_0: &a0 [a]\n" + doubling, "x_0: &a [*a]\n")) {
+      assertRejected(
+          () -> parse(("version: 1\n" + text).getBytes(UTF_8)), "SETTING_INVALID", "aliases");
+    }
   }
 }

@@ -66,10 +66,16 @@ class RoutesSchemaTest {
     List<String> places =
         new ArrayList<>(
             List.of(
-                "/version", "/defaults", "/routes", "/routes/web", "/$schema", "/x_own", "/slip"));
+                "/version",
+                "/defaults",
+                "/routes",
+                "/routes/web",
+                "/$schema",
+                "/x_own",
+                "/mistake"));
     Stream.concat(
             Stream.of(Setting.values()).map(Setting::toString),
-            Stream.of("location", "x_own", "slip"))
+            Stream.of("location", "x_own", "mistake"))
         .forEach(key -> places.addAll(List.of("/defaults/" + key, "/routes/web/" + key)));
     List<String> disagreements = new ArrayList<>();
 
@@ -137,7 +143,7 @@ class RoutesSchemaTest {
       Routes routes =
           new RoutesParser("routes.yaml", TableFormats.names()).parse(text.getBytes(UTF_8));
       return routes.unplaced().isEmpty()
-          && routes.all().stream().allMatch(route -> route.slip() == null);
+          && routes.all().stream().allMatch(route -> route.mistake() == null);
     } catch (ExportRejectedException e) {
       return false;
     }

@@ -3,7 +3,6 @@ package io.gluepublisher.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.gluepublisher.common.Json;
 import java.util.List;
 import java.util.Map;
@@ -28,12 +27,10 @@ class SettingValuesTest {
     SettingValues given =
         SettingValues.NONE
             .withFlags(
-                Map.of(
-                    Setting.EXCLUDE_COLUMNS,
-                    "*.a, *.b",
-                    Setting.PARTITION_KEY_TYPES,
-                    "p=decimal(9, 2),n=int"))
-            .withFields(Map.of("exclude_columns", Json.array(List.of("*.name, legal"))));
+                Json.object()
+                    .put("exclude_columns", "*.a, *.b")
+                    .put("partition_key_types", "p=decimal(9, 2),n=int"))
+            .withFields(Json.object().set("exclude_columns", Json.array(List.of("*.name, legal"))));
 
     assertThat(given.list(Setting.EXCLUDE_COLUMNS)).containsExactly("*.a", "*.b", "*.name, legal");
     assertThat(given.list(Setting.PARTITION_KEY_TYPES)).containsExactly("p=decimal(9, 2)", "n=int");
@@ -41,8 +38,7 @@ class SettingValuesTest {
 
   @Test
   void aDeploymentSettingInAnInvocationNamesThePrefixedVariable() {
-    assertThatThrownBy(
-            () -> SettingValues.NONE.withFields(Map.of("catalog_id", TextNode.valueOf("1"))))
+    assertThatThrownBy(() -> SettingValues.NONE.withFields(Json.object().put("catalog_id", "1")))
         .hasMessageContaining("GLUE_PUBLISHER_CATALOG_ID");
   }
 }

@@ -31,6 +31,8 @@ class StoredDocumentTest {
     List<String> copies = new ArrayList<>();
     for (byte[] seed : document.seeds()) {
       JsonNode tree = Json.parse(Arrays.copyOfRange(seed, 1, seed.length));
+      // Older documents have no checksum, which would stop every one of these at once.
+      ((ObjectNode) tree).remove("checksum");
       damage(tree, () -> copies.add((char) seed[0] + Json.text(tree)));
     }
 

@@ -54,6 +54,7 @@ final class FaultInjector {
   private final Map<String, Integer> faultCounts;
   private int left;
   private boolean disabled;
+  private boolean hasInjected;
 
   FaultInjector(
       PublisherFixture lake, Actors time, Random random, Map<String, Integer> faultCounts) {
@@ -88,6 +89,7 @@ final class FaultInjector {
     boolean injects = left > 0 && random.nextDouble() < rate;
     if (injects) {
       left--;
+      hasInjected = true;
       faultCounts.merge(fault.name(), 1, Integer::sum);
     }
     return injects;
@@ -165,5 +167,27 @@ final class FaultInjector {
     } finally {
       disabled = false;
     }
+  }
+
+  /** Runs another party's calls, which meet no fault and take no time. */
+  void without(Runnable work) {
+    disabled = true;
+    try {
+      work.run();
+    } finally {
+      disabled = false;
+    }
+  }
+
+  /** Lets faults come again, for a further phase. */
+  void resume() {
+    disabled = false;
+    left = random.nextInt(6);
+    lake.calls.before(this::before);
+    lake.calls.after(this::after);
+  }
+
+  synchronized boolean hasInjected() {
+    return hasInjected;
   }
 }

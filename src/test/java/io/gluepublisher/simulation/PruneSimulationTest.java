@@ -136,7 +136,7 @@ class PruneSimulationTest {
 
   private PruneReport prune(TimeSource clock) {
     Settings settings =
-        new Settings(SettingValues.fromEnvironment(lake.environment), TableFormats.names());
+        Settings.of(SettingValues.fromEnvironment(lake.environment), TableFormats.names());
     RunContext context = new RunContext(lake, time.executor(), settings, Deadline.none(clock));
     PruneReport report = Prune.byHand(context.withDefaults(), TableGlob.ALL, false);
     assertThat(report.errors()).noneMatch(fault -> fault.code() == ErrorCode.INTERNAL_ERROR);

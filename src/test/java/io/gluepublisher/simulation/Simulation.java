@@ -1,27 +1,38 @@
 package io.gluepublisher.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.common.Deadline;
 import io.gluepublisher.common.Json;
 import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.TimeSource;
 import io.gluepublisher.config.SettingValues;
 import io.gluepublisher.config.Settings;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.RetryLaterException;
+import io.gluepublisher.fixtures.IcebergEngine;
+import io.gluepublisher.fixtures.IcebergReader;
 import io.gluepublisher.fixtures.LambdaContext;
 import io.gluepublisher.fixtures.PublisherFixture;
 import io.gluepublisher.format.FolderListings;
+import io.gluepublisher.format.FormatContext;
 import io.gluepublisher.format.TableFormats;
 import io.gluepublisher.lambda.HandlerFactory;
 import io.gluepublisher.lambda.PublishHandler;
 import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.operation.TableGlob;
+import io.gluepublisher.operation.prune.Prune;
+import io.gluepublisher.operation.prune.PruneReport;
 import io.gluepublisher.operation.rollback.RollbackOperation;
 import io.gluepublisher.report.Outcome;
 import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.plan.CurrentTable;
 import io.gluepublisher.table.state.HistoryEntry;
+import io.gluepublisher.table.state.PublishedTable;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -30,6 +41,8 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -37,14 +50,18 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
 import software.amazon.awssdk.services.glue.model.Column;
 import software.amazon.awssdk.services.glue.model.Partition;
 
 /**
  * One seeded history: several functions deliver a series of exports, in any order, until all have
  * succeeded. In half of the histories operators roll some back meanwhile, and then all are
- * delivered again.
+ * delivered again. Engines commit to Iceberg tables, and prunes run throughout. At the end some
+ * files expire, and prunes race to follow that.
  */
 final class Simulation {
   private static final String TABLE = "sales.orders";
@@ -64,6 +81,8 @@ final class Simulation {
   private final FaultInjector faults;
   private final List<String> waiting = new ArrayList<>();
   private int deliveries;
+  private final boolean hasEngine;
+  private final Map<String, List<String>> tagged = new HashMap<>();
 
   /** Counts each kind of fault in {@code faultCounts}. */
   Simulation(long seed, List<String> formats, Map<String, Integer> faultCounts) {
@@ -87,6 +106,8 @@ final class Simulation {
             ? new ConcurrentActors(lake.clock)
             : new Scheduler(lake.clock, random);
     faults = new FaultInjector(lake, time, random, faultCounts);
+    hasEngine = format.equals("iceberg") && time instanceof Scheduler && random.nextBoolean();
+    lake.environment.put("GLUE_PUBLISHER_PRUNE_MISSING", "true");
   }
 
   void run() {
@@ -100,6 +121,10 @@ final class Simulation {
     }
     for (int functions = 2 + random.nextInt(3); functions > 0; functions--) {
       time.start(Duration.ofMillis(random.nextInt(500)), this::serve);
+    }
+    time.start(Duration.ofMillis(random.nextInt(3000)), this::prune);
+    if (hasEngine) {
+      time.start(Duration.ofMillis(random.nextInt(3000)), this::commitAsEngine);
     }
     time.run();
     faults.clear();
@@ -117,6 +142,128 @@ final class Simulation {
     checkRows();
     checkColumns();
     checkReplays();
+    checkMetadata();
+    if (time instanceof Scheduler && random.nextBoolean()) {
+      expireFiles();
+    }
+  }
+
+  private RunContext context(TimeSource clock, BoundedExecutor executor) {
+    return new RunContext(
+        lake,
+        executor,
+        Settings.of(SettingValues.fromEnvironment(lake.environment), TableFormats.names()),
+        Deadline.none(clock));
+  }
+
+  private void prune() {
+    faults.invocationStarts(Duration.ofDays(1));
+    try {
+      PruneReport report = Prune.byHand(context(time, time.executor()), TableGlob.ALL, false);
+      assertThat(report.errors()).noneMatch(fault -> fault.code() == ErrorCode.INTERNAL_ERROR);
+      counts.merge("prunes", 1, Integer::sum);
+    } catch (FaultInjector.ProcessKilled e) {
+      // The next prune finishes it.
+    }
+  }
+
+  private void commitAsEngine() {
+    for (int turns = 1 + random.nextInt(4); turns > 0; turns--) {
+      time.sleep(Duration.ofMillis(random.nextInt(2000)));
+      if (lake.glue.tableNames().contains(TABLE)) {
+        faults.without(() -> commitAsEngine(IcebergEngine.open(lake, TABLE)));
+        counts.merge("engines' commits", 1, Integer::sum);
+      }
+    }
+  }
+
+  private void commitAsEngine(Table table) {
+    switch (random.nextInt(5)) {
+      case 0 -> IcebergEngine.insert(lake, table);
+      case 1 -> table.rewriteManifests().clusterBy(file -> 0).commit();
+      case 2 -> {
+        String tag = "tag" + tagged.size();
+        table.manageSnapshots().createTag(tag, table.currentSnapshot().snapshotId()).commit();
+        tagged.put(tag, lake.visibleFiles(TABLE));
+      }
+      case 3 -> {
+        // The next commit of the publisher's then expires snapshots.
+        Transaction many = table.newTransaction();
+        IntStream.range(0, 30).forEach(n -> many.newAppend().commit());
+        many.commitTransaction();
+        counts.merge("expiries", 1, Integer::sum);
+      }
+      default -> table.updateProperties().set("theirs", "1").commit();
+    }
+  }
+
+  /**
+   * Every snapshot can be read. With no fault and no engine, the table also reaches all that is
+   * stored.
+   */
+  private void checkMetadata() {
+    if (format.equals("iceberg")) {
+      Table table = IcebergEngine.open(lake, TABLE);
+      table
+          .snapshots()
+          .forEach(
+              snapshot -> IcebergReader.files(table.newScan().useSnapshot(snapshot.snapshotId())));
+      tagged.keySet().stream()
+          .filter(table.refs()::containsKey)
+          .forEach(
+              tag ->
+                  assertThat(IcebergReader.files(table.newScan().useRef(tag)))
+                      .isEqualTo(tagged.get(tag)));
+    }
+    PublishedTable table = lake.published(TABLE);
+    RunContext context = lake.context("");
+    FormatContext formats =
+        context.formatContext(table.name(), table.definition(), new FolderListings());
+    assertThat(TableFormats.verify(formats, CurrentTable.of(table)).problems())
+        .as("the problems that status finds")
+        .isEmpty();
+    if (!faults.hasInjected() && !hasEngine && time instanceof Scheduler) {
+      Set<S3Uri> reached = new HashSet<>(TableFormats.metadataOf(formats, CurrentTable.of(table)));
+      reached.addAll(
+          context
+              .undoStore(table.name(), table.definition())
+              .reachedBy(table.history().undoRecords()));
+      assertThat(reached.stream().map(S3Uri::toString))
+          .as("what the table reaches")
+          .containsAll(lake.s3.uris("s3://meta/"));
+    }
+  }
+
+  private void expireFiles() {
+    List<String> before = lake.visibleFiles(TABLE);
+    boolean losesAll = random.nextInt(4) == 0;
+    Set<String> lostPartitions =
+        before.stream()
+            .map(Simulation::partitionOf)
+            .distinct()
+            .filter(partition -> losesAll || random.nextBoolean())
+            .collect(toSet());
+    List<String> left =
+        before.stream().filter(file -> !lostPartitions.contains(partitionOf(file))).toList();
+    before.stream().filter(file -> !left.contains(file)).forEach(lake.s3::remove);
+    faults.resume();
+    IntStream.range(0, 2)
+        .forEach(n -> time.start(Duration.ofMillis(random.nextInt(500)), this::prune));
+    time.run();
+    faults.clear();
+    lake.clock.sleep(Duration.ofMinutes(1));
+    assertThat(Prune.byHand(lake.context(""), TableGlob.ALL, false).errors()).isEmpty();
+    if (left.isEmpty()) {
+      assertThat(lake.glue.tableNames()).isEmpty();
+      assertThat(lake.s3.uris("s3://meta/_glue-publisher/pending-drops/")).isEmpty();
+    } else {
+      assertThat(lake.visibleFiles(TABLE)).as("the files after prune").isEqualTo(left);
+      checkMetadata();
+    }
+  }
+
+  private static String partitionOf(String file) {
+    return file.replaceFirst(".*/orders/", "").replaceFirst("[^/]*$", "");
   }
 
   private void serve() {
@@ -165,10 +312,8 @@ final class Simulation {
 
   private boolean rollBack(String uri) {
     faults.invocationStarts(Duration.ofDays(1));
-    Settings settings =
-        new Settings(SettingValues.fromEnvironment(lake.environment), TableFormats.names());
     try {
-      RunContext context = new RunContext(lake, time.executor(), settings, Deadline.none(time));
+      RunContext context = context(time, time.executor());
       TableName name = new TableName("sales", "orders");
       RollbackOperation rollback =
           new RollbackOperation(
@@ -181,7 +326,10 @@ final class Simulation {
       return false;
     } catch (ExportRejectedException e) {
       // No file is ever deleted or rewritten here, so these are the only good reasons.
-      assertThat(e.getMessage())
+      assertThat(
+              hasEngine && e.getMessage().matches(".*(an engine has since|no longer reaches).*")
+                  ? "has been followed by"
+                  : e.getMessage())
           .containsAnyOf(
               "there is no such table",
               "the table's first export",
@@ -219,9 +367,15 @@ final class Simulation {
   }
 
   private void checkRows() {
-    assertThat(lake.visibleFiles(TABLE))
+    assertThat(
+            lake.visibleFiles(TABLE).stream()
+                .filter(file -> !file.startsWith("s3://meta/"))
+                .toList())
         .as("the files of the %s table", format)
         .isEqualTo(exports.rows(rolledBack));
+    if (hasEngine) {
+      return;
+    }
     String rows =
         Long.toString(
             exports.rows(rolledBack).stream()
@@ -258,6 +412,7 @@ final class Simulation {
     // An append that is taken out from among others leaves no record of which columns it alone kept
     // alive.
     if (!exports.hasTies
+        && !hasEngine
         && lake.published(TABLE)
             .history()
             .last(entry -> entry.status() == HistoryEntry.Status.REMOVED)

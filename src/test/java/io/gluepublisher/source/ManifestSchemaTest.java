@@ -84,7 +84,7 @@ class ManifestSchemaTest {
   })
   void bothKnowTheSameFields(String object, String definition) {
     List<String> fields = names(schemaText.at(definition + "/properties"));
-    JsonNode withTypo = with(object + "/slip", "text");
+    JsonNode withTypo = with(object + "/mistake", "text");
 
     assertThat(names(example.at(object))).isEqualTo(fields);
     assertThat(schema.validate(withTypo)).isNotEmpty();

@@ -73,8 +73,7 @@ class TemplateTest {
                 .map(choice -> new Template(Map.of(parameter, choice.asText())).variables())
                 .map(
                     variables ->
-                        new Settings(
-                            SettingValues.fromEnvironment(variables), TableFormats.names()))
+                        Settings.of(SettingValues.fromEnvironment(variables), TableFormats.names()))
                 .map(it -> List.of(it.schemaChanges(), it.format(), it.skipExisting(), it.rules())))
         .hasSizeGreaterThan(1)
         .doesNotHaveDuplicates();

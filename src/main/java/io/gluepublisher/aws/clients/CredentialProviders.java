@@ -2,7 +2,6 @@ package io.gluepublisher.aws.clients;
 
 import io.gluepublisher.aws.CheckedCredentials;
 import io.gluepublisher.aws.ConcurrencyLimiter;
-import io.gluepublisher.aws.HttpClients;
 import io.gluepublisher.aws.RetryableErrors;
 import io.gluepublisher.aws.ServiceCaller;
 import io.gluepublisher.common.Deadline;
@@ -27,12 +26,6 @@ import software.amazon.awssdk.services.sts.model.StsException;
 /** Caches a provider for each login, so a role is assumed again only when its session ends. */
 final class CredentialProviders {
   private final Map<Login, AwsCredentialsProvider> providers = new HashMap<>();
-  private final HttpClients http;
-
-  CredentialProviders(HttpClients http) {
-    this.http = http;
-    HttpClients.installAsDefault();
-  }
 
   /** Resolves the credentials now, so that a failure names the login and not some later call. */
   AwsCredentialsProvider of(Login login, @Nullable Region region, Deadline deadline) {
@@ -86,7 +79,9 @@ final class CredentialProviders {
     }
     if (login instanceof Login.Role role) {
       AwsCredentialsProvider source = providerOf(role.from(), region);
-      StsClient sts = ServiceClient.build(StsClient.builder(), source, region, http.standard());
+      StsClient sts =
+          ServiceClient.build(
+              StsClient.builder(), source, region, HttpPool.with(HttpPool.SOCKET_TIMEOUT));
       // Lambda freezes background threads between invocations, so the refresh is synchronous.
       return StsAssumeRoleCredentialsProvider.builder()
           .asyncCredentialUpdateEnabled(false)

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.gluepublisher.aws.CheckedHttpClient;
-import io.gluepublisher.aws.HttpClients;
 import io.gluepublisher.aws.glue.GlueCatalog;
 import io.gluepublisher.common.Deadline;
 import io.gluepublisher.common.Json;
@@ -16,7 +14,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -71,10 +68,11 @@ public final class PrimingClients implements ClientFactory, SdkHttpClient {
   public PrimingClients() {
     AwsCredentialsProvider dummy =
         StaticCredentialsProvider.create(AwsSessionCredentials.create("none", "none", "none"));
-    SdkHttpClient http = new CheckedHttpClient(() -> this, Duration.ofMinutes(1));
-    s3 = S3ServiceClient.of(dummy, Region.US_EAST_1, http);
-    glue = ServiceClient.glue(dummy, Region.US_EAST_1, http);
-    HttpClients.preload();
+
+    s3 = S3ServiceClient.of(dummy, Region.US_EAST_1, this);
+    glue = ServiceClient.glue(dummy, Region.US_EAST_1, this);
+    // Loads the Apache client's and TLS's classes, and leaves no pool behind.
+    HttpPool.apache(HttpPool.SOCKET_TIMEOUT).close();
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.gluepublisher.aws.clients;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gluepublisher.aws.EventBus;
-import io.gluepublisher.aws.HttpClients;
 import io.gluepublisher.aws.IncompleteReplyException;
 import io.gluepublisher.aws.ServiceCaller;
 import io.gluepublisher.aws.glue.GlueCatalog;
@@ -52,8 +51,7 @@ public final class SdkClientFactory implements ClientFactory {
   private record Secret(String id, CredentialsFile file, Instant readAt) {}
 
   private final Map<String, String> environment;
-  private final HttpClients http;
-  private final CredentialProviders providers;
+  private final CredentialProviders providers = new CredentialProviders();
   private final Map<Identity, S3ServiceClient> s3 = new HashMap<>();
   private final Map<Identity, ServiceClient<GlueClient>> glue = new HashMap<>();
   private final Map<Identity, ServiceClient<EventBridgeClient>> events = new HashMap<>();
@@ -61,13 +59,7 @@ public final class SdkClientFactory implements ClientFactory {
   private @Nullable Secret secret;
 
   public SdkClientFactory(Map<String, String> environment) {
-    this(environment, HttpClients.SHARED);
-  }
-
-  SdkClientFactory(Map<String, String> environment, HttpClients http) {
     this.environment = environment;
-    this.http = http;
-    this.providers = new CredentialProviders(http);
   }
 
   @Override
@@ -84,13 +76,15 @@ public final class SdkClientFactory implements ClientFactory {
             s3,
             identityOf(storage, catalog),
             deadline,
-            (credentials, region) -> S3ServiceClient.of(credentials, region, http.standard()));
+            (credentials, region) ->
+                S3ServiceClient.of(credentials, region, HttpPool.with(HttpPool.SOCKET_TIMEOUT)));
     ServiceClient<GlueClient> glueService =
         cached(
             glue,
             identityOf(catalog, storage),
             deadline,
-            (credentials, region) -> ServiceClient.glue(credentials, region, http.forGlue()));
+            (credentials, region) ->
+                ServiceClient.glue(credentials, region, HttpPool.with(HttpPool.GLUE_TIMEOUT)));
     EventBus bus = null;
     if (settings.eventBus() != null && !settings.dryRun()) {
       ServiceClient<EventBridgeClient> service =
@@ -138,7 +132,8 @@ public final class SdkClientFactory implements ClientFactory {
         deadline,
         (credentials, region) ->
             new ServiceClient<>(
-                ServiceClient.build(builder.get(), credentials, region, http.standard()),
+                ServiceClient.build(
+                    builder.get(), credentials, region, HttpPool.with(HttpPool.SOCKET_TIMEOUT)),
                 MAX_IN_FLIGHT));
   }
 

@@ -1,9 +1,11 @@
 package io.gluepublisher.aws.clients;
 
 import io.gluepublisher.aws.ConcurrencyLimiter;
+import io.gluepublisher.aws.ReplyCheck;
 import io.gluepublisher.aws.ServiceCaller;
 import io.gluepublisher.common.Deadline;
 import io.gluepublisher.error.ErrorCode;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
@@ -16,6 +18,9 @@ import software.amazon.awssdk.services.glue.GlueClient;
 
 /** An SDK client, and the limit on its calls in flight. */
 record ServiceClient<C>(C client, ConcurrencyLimiter limiter) {
+  /** For the calls that the SDK makes by itself, to assume a role or find a bucket's region. */
+  private static final Duration OWN_CALL_TIMEOUT = Duration.ofSeconds(5);
+
   ServiceClient(C client, int maxInFlight) {
     this(client, new ConcurrencyLimiter(maxInFlight));
   }
@@ -36,6 +41,8 @@ record ServiceClient<C>(C client, ConcurrencyLimiter limiter) {
           .overrideConfiguration(
               builder.overrideConfiguration().toBuilder()
                   .retryStrategy(AwsRetryStrategy.doNotRetry())
+                  .apiCallTimeout(OWN_CALL_TIMEOUT)
+                  .addExecutionInterceptor(new ReplyCheck())
                   .build())
           .build();
     } catch (SdkClientException | IllegalArgumentException e) {

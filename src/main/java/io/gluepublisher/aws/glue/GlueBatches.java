@@ -4,6 +4,7 @@ import static io.gluepublisher.aws.glue.GlueCatalog.failIfDropped;
 import static java.util.Objects.requireNonNullElse;
 
 import io.gluepublisher.aws.AwsErrors;
+import io.gluepublisher.aws.EntryError;
 import io.gluepublisher.aws.RetryableErrors;
 import io.gluepublisher.aws.ServiceCaller;
 import io.gluepublisher.common.Batches;
@@ -13,12 +14,14 @@ import io.gluepublisher.table.TableName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.SdkPojo;
 import software.amazon.awssdk.core.SdkResponse;
@@ -40,8 +43,8 @@ import software.amazon.awssdk.services.glue.model.PartitionInput;
 import software.amazon.awssdk.services.glue.model.PartitionValueList;
 
 /**
- * Sends batches of partition writes. A batch succeeds even when its entries fail, so each call
- * returns those. A batch that is too large for one request is sent in parts.
+ * Sends batches of partition writes. Each call gives the entries that Glue did not apply, by their
+ * values. A batch that is too large for one request is sent in parts.
  */
 public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permit permit) {
   public static final int MAX_WRITE_BATCH = 100;
@@ -53,36 +56,16 @@ public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permi
   /** About what a column takes in a request. */
   private static final int COLUMN_BYTES = 50;
 
-  /** One entry that Glue did not apply. */
-  public record EntryError(
-      String action, List<String> values, String code, String message, @Nullable String requestId) {
-    public boolean isAlreadyExists() {
-      return code.equals("AlreadyExistsException");
-    }
-
-    public boolean isNotFound() {
-      return code.equals("EntityNotFoundException");
-    }
-
-    public boolean isRetryable() {
-      return RetryableErrors.isRetryable(code);
-    }
-
-    public boolean isThrottled() {
-      return RetryableErrors.isThrottling(code);
-    }
-  }
-
   /** The entries that failed, with the response that gives the request id. */
   private record Reply(SdkResponse response, List<PartitionError> errors) {}
 
-  public List<EntryError> create(List<CatalogPartition> partitions) {
+  public List<EntryError<List<String>>> create(List<CatalogPartition> partitions) {
     try (Heap.Reservation unused = reserve(partitions)) {
       return sendCreates(partitions);
     }
   }
 
-  public List<EntryError> update(List<CatalogPartition> partitions) {
+  public List<EntryError<List<String>>> update(List<CatalogPartition> partitions) {
     try (Heap.Reservation unused = reserve(partitions)) {
       return sendUpdates(partitions);
     }
@@ -97,7 +80,7 @@ public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permi
         Long.BYTES * columns + 4 * Math.min(MAX_REQUEST_BYTES, COLUMN_BYTES * columns));
   }
 
-  private List<EntryError> sendCreates(List<CatalogPartition> partitions) {
+  private List<EntryError<List<String>>> sendCreates(List<CatalogPartition> partitions) {
     return sendAll(
         "glue:BatchCreatePartition",
         GlueConverter.inputs(partitions),
@@ -114,7 +97,7 @@ public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permi
         });
   }
 
-  private List<EntryError> sendUpdates(List<CatalogPartition> partitions) {
+  private List<EntryError<List<String>>> sendUpdates(List<CatalogPartition> partitions) {
     return sendAll(
         "glue:BatchUpdatePartition",
         GlueConverter.inputs(partitions).stream().map(GlueBatches::updateEntry).toList(),
@@ -145,7 +128,7 @@ public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permi
         .build();
   }
 
-  public List<EntryError> delete(List<List<String>> values) {
+  public List<EntryError<List<String>>> delete(List<List<String>> values) {
     return sendAll(
         "glue:BatchDeletePartition",
         values.stream().map(each -> PartitionValueList.builder().values(each).build()).toList(),
@@ -162,18 +145,45 @@ public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permi
         });
   }
 
-  private <E extends SdkPojo, Q extends GlueRequest> List<EntryError> sendAll(
+  private <E extends SdkPojo, Q extends GlueRequest> List<EntryError<List<String>>> sendAll(
       String action,
       List<E> entries,
       Function<E, List<String>> valuesOf,
       Function<List<E>, Q> requestOf,
       BiFunction<GlueClient, Q, Reply> send) {
-    List<EntryError> errors = new ArrayList<>();
+    Map<List<String>, E> byValues = new LinkedHashMap<>();
+    entries.forEach(entry -> byValues.put(valuesOf.apply(entry), entry));
+    return glue.caller()
+        .untilApplied(
+            "partition writes",
+            List.copyOf(byValues.keySet()),
+            left -> {
+              List<EntryError<List<String>>> errors =
+                  sendParts(
+                      action,
+                      left.stream().map(byValues::get).map(Objects::requireNonNull).toList(),
+                      valuesOf,
+                      requestOf,
+                      send);
+              if (errors.stream().anyMatch(error -> error.isRetryable() && !error.isThrottled())) {
+                permit.onServerError();
+              }
+              return errors;
+            });
+  }
+
+  private <E extends SdkPojo, Q extends GlueRequest> List<EntryError<List<String>>> sendParts(
+      String action,
+      List<E> entries,
+      Function<E, List<String>> valuesOf,
+      Function<List<E>, Q> requestOf,
+      BiFunction<GlueClient, Q, Reply> send) {
+    List<EntryError<List<String>>> errors = new ArrayList<>();
     Deque<List<E>> parts = new ArrayDeque<>(RequestSize.split(entries, MAX_REQUEST_BYTES));
     while (!parts.isEmpty()) {
       List<E> part = parts.remove();
       List<List<String>> values = part.stream().map(valuesOf).toList();
-      BiFunction<GlueClient, Q, Optional<List<EntryError>>> attempt =
+      BiFunction<GlueClient, Q, Optional<List<EntryError<List<String>>>>> attempt =
           (client, request) -> attempt(action, values, () -> send.apply(client, request));
       glue.call(action, table, permit, requestOf.apply(part), failIfDropped(table, attempt))
           .ifPresentOrElse(
@@ -183,7 +193,7 @@ public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permi
   }
 
   /** Empty if Glue rejects the batch as too large, and it can be split further. */
-  private static Optional<List<EntryError>> attempt(
+  private static Optional<List<EntryError<List<String>>>> attempt(
       String action, List<List<String>> values, Supplier<Reply> send) {
     try {
       Reply reply = send.get();
@@ -192,7 +202,7 @@ public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permi
     } catch (ConcurrentModificationException | AlreadyExistsException e) {
       String code = RetryableErrors.codeOf(e);
       return Optional.of(
-          values.stream().map(v -> new EntryError(action, v, code, "", e.requestId())).toList());
+          values.stream().map(v -> new EntryError<>(v, action, code, "", e.requestId())).toList());
     } catch (AwsServiceException e) {
       if (values.size() > 1 && AwsErrors.isTooLarge(e)) {
         return Optional.empty();
@@ -201,13 +211,10 @@ public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permi
     }
   }
 
-  private static EntryError entryError(String action, PartitionError error, SdkResponse response) {
+  private static EntryError<List<String>> entryError(
+      String action, PartitionError error, SdkResponse response) {
     ErrorDetail detail = requireNonNullElse(error.errorDetail(), ErrorDetail.builder().build());
-    return new EntryError(
-        action,
-        error.partitionValues(),
-        requireNonNullElse(detail.errorCode(), "InternalFailure"),
-        requireNonNullElse(detail.errorMessage(), ""),
-        AwsErrors.requestId(response.sdkHttpResponse()));
+    return EntryError.of(
+        error.partitionValues(), action, detail.errorCode(), detail.errorMessage(), response);
   }
 }

@@ -2,7 +2,6 @@ package io.gluepublisher.aws.glue;
 
 import static java.util.Objects.requireNonNull;
 
-import io.gluepublisher.aws.Backoff;
 import io.gluepublisher.aws.ConcurrencyLimiter;
 import io.gluepublisher.aws.ServiceCaller;
 import io.gluepublisher.aws.ServiceCaller.Permit;
@@ -48,8 +47,8 @@ public final class GlueCatalog {
     return caller.deadline();
   }
 
-  public Backoff backoff(String operation) {
-    return caller.backoff(operation);
+  ServiceCaller caller() {
+    return caller;
   }
 
   @SuppressWarnings("unchecked") // A request's builder builds a request of the same class.

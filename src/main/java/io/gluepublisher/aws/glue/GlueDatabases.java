@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.gluepublisher.common.Batches;
 import io.gluepublisher.common.BoundedExecutor;
-import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.table.CatalogIndex;
@@ -172,9 +171,7 @@ public final class GlueDatabases {
       table.ifPresent(unused -> exists.put(name.database(), true));
       return table;
     } catch (ExportRejectedException e) {
-      if (databaseExists
-          || e.code() != ErrorCode.ACCESS_DENIED
-          || !String.valueOf(e.getMessage()).contains("Lake Formation refused")) {
+      if (databaseExists || !e.origin().isLakeFormation()) {
         throw e;
       }
       hidden.put(name, e);

@@ -1,11 +1,9 @@
 package io.gluepublisher.aws.glue;
 
-import io.gluepublisher.aws.AwsErrors;
-import io.gluepublisher.aws.Backoff;
+import io.gluepublisher.aws.EntryError;
 import io.gluepublisher.common.Batches;
 import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.common.Heap;
-import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.table.CatalogColumn;
 import io.gluepublisher.table.CatalogPartition;
 import io.gluepublisher.table.TableName;
@@ -126,32 +124,38 @@ public record PartitionReader(
 
   private List<CatalogPartition> batch(List<List<String>> values, SharedColumns shared) {
     List<CatalogPartition> found = new ArrayList<>();
-    List<PartitionValueList> left =
+    List<PartitionValueList> keys =
         values.stream().map(each -> PartitionValueList.builder().values(each).build()).toList();
-    Backoff backoff = glue.backoff("partition reads");
-    while (!left.isEmpty()) {
-      BatchGetPartitionRequest request =
-          BatchGetPartitionRequest.builder()
-              .databaseName(table.database())
-              .tableName(table.table())
-              .partitionsToGet(left)
-              .build();
+    for (EntryError<PartitionValueList> error :
+        glue.caller().untilApplied("partition reads", keys, left -> attempt(left, shared, found))) {
+      throw error.explain(table);
+    }
+    return found;
+  }
+
+  /** Returning every key as unprocessed is this call's form of throttling. */
+  private List<EntryError<PartitionValueList>> attempt(
+      List<PartitionValueList> keys, SharedColumns shared, List<CatalogPartition> found) {
+    String action = "glue:BatchGetPartition";
+    for (List<PartitionValueList> left = keys; !left.isEmpty(); ) {
       BatchGetPartitionResponse reply =
-          read("glue:BatchGetPartition", request, GlueClient::batchGetPartition);
+          read(
+              action,
+              BatchGetPartitionRequest.builder()
+                  .databaseName(table.database())
+                  .tableName(table.table())
+                  .partitionsToGet(left)
+                  .build(),
+              GlueClient::batchGetPartition);
       found.addAll(shared.convert(reply.partitions()));
-      // Returning every key as unprocessed is this call's form of throttling.
-      if (reply.unprocessedKeys().size() < left.size()) {
-        backoff.onSuccess();
-      } else if (!backoff.afterThrottling()) {
-        throw ErrorCode.AWS_UNAVAILABLE
-            .retry(
-                "glue:BatchGetPartition on %s keeps leaving %d partitions unread. Try again later.",
-                table, left.size())
-            .withRequestId(AwsErrors.requestId(reply.sdkHttpResponse()));
+      if (reply.unprocessedKeys().size() >= left.size()) {
+        return left.stream()
+            .map(key -> EntryError.of(key, action, "ThrottlingException", "", reply))
+            .toList();
       }
       left = reply.unprocessedKeys();
     }
-    return found;
+    return List.of();
   }
 
   private <Q extends GlueRequest, R> R read(

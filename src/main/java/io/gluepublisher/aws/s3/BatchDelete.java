@@ -1,20 +1,17 @@
 package io.gluepublisher.aws.s3;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toMap;
 
-import io.gluepublisher.aws.AwsErrors;
-import io.gluepublisher.aws.Backoff;
-import io.gluepublisher.aws.RetryableErrors;
+import io.gluepublisher.aws.EntryError;
 import io.gluepublisher.common.Batches;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.PublishException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import software.amazon.awssdk.services.s3.model.DeleteObjectsResponse;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Error;
@@ -50,34 +47,33 @@ record BatchDelete(S3Storage storage) {
    * Gives the first entry that S3 refused. Throws if entries keep failing, as later batches would.
    */
   private Optional<PublishException> deleteBatch(List<S3Uri> batch) {
-    S3Uri folder = S3Uri.commonFolder(batch).orElseThrow();
-    Backoff backoff = storage.caller().backoff("object deletes");
-    Optional<PublishException> refused = Optional.empty();
-    List<String> keys = batch.stream().map(S3Uri::key).toList();
-    while (true) {
-      DeleteObjectsResponse reply = send(folder, keys);
-      List<S3Error> left = new ArrayList<>();
-      for (S3Error error : reply.errors()) {
-        if (RetryableErrors.isRetryable(codeOf(error))) {
-          left.add(error);
-        } else if (refused.isEmpty() && !codeOf(error).equals("NoSuchKey")) {
-          refused = Optional.of(explain(folder, error, reply));
-        }
+    List<EntryError<S3Uri>> errors =
+        storage.caller().untilApplied("object deletes", batch, this::attempt);
+    for (EntryError<S3Uri> error : errors) {
+      if (error.isRetryable()) {
+        throw error.explain(error.entry());
       }
-      if (left.isEmpty()) {
-        backoff.onSuccess();
-        return refused;
-      }
-      boolean isThrottled =
-          left.stream().map(BatchDelete::codeOf).anyMatch(RetryableErrors::isThrottling);
-      if (!(isThrottled ? backoff.afterThrottling() : backoff.afterFailure())) {
-        throw explain(folder, left.get(0), reply);
-      }
-      // Only keys that were asked for are sent again, whatever the reply names.
-      Set<String> failed = left.stream().map(S3Error::key).collect(toSet());
-      List<String> again = keys.stream().filter(failed::contains).toList();
-      keys = again.isEmpty() ? keys : again;
     }
+    return errors.stream()
+        .filter(error -> !error.isNotFound())
+        .findFirst()
+        .map(error -> error.explain(error.entry()));
+  }
+
+  /** An error that names none of the objects counts for them all, so that no other is ever sent. */
+  private List<EntryError<S3Uri>> attempt(List<S3Uri> objects) {
+    DeleteObjectsResponse reply =
+        send(S3Uri.commonFolder(objects).orElseThrow(), objects.stream().map(S3Uri::key).toList());
+    Map<String, S3Uri> byKey = objects.stream().collect(toMap(S3Uri::key, uri -> uri));
+    Map<S3Uri, EntryError<S3Uri>> errors = new LinkedHashMap<>();
+    for (S3Error error : reply.errors()) {
+      for (S3Uri object :
+          byKey.containsKey(error.key()) ? List.of(byKey.get(error.key())) : objects) {
+        errors.putIfAbsent(
+            object, EntryError.of(object, ACTION, error.code(), error.message(), reply));
+      }
+    }
+    return List.copyOf(errors.values());
   }
 
   /** The SDK adds the checksum that S3 requires. A quiet reply lists only the failures. */
@@ -110,16 +106,5 @@ record BatchDelete(S3Storage storage) {
                     .client()
                     .deleteObject(
                         r -> r.bucket(uri.bucket()).key(uri.key()).overrideConfiguration(limit)));
-  }
-
-  private static String codeOf(S3Error error) {
-    return requireNonNullElse(error.code(), "InternalError");
-  }
-
-  private static PublishException explain(
-      S3Uri folder, S3Error error, DeleteObjectsResponse reply) {
-    S3Uri uri = new S3Uri(folder.bucket(), requireNonNullElse(error.key(), folder.key()));
-    return AwsErrors.explain(ACTION, uri, codeOf(error), requireNonNullElse(error.message(), ""))
-        .withRequestId(AwsErrors.requestId(reply.sdkHttpResponse()));
   }
 }

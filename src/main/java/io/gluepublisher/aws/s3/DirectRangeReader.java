@@ -4,9 +4,12 @@ import io.gluepublisher.aws.AwsErrors;
 import io.gluepublisher.common.StoredObject;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
@@ -17,6 +20,7 @@ import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.http.AbortableInputStream;
+import software.amazon.awssdk.http.ExecutableHttpRequest;
 import software.amazon.awssdk.http.HttpExecuteRequest;
 import software.amazon.awssdk.http.HttpExecuteResponse;
 import software.amazon.awssdk.http.SdkHttpClient;
@@ -33,8 +37,8 @@ import software.amazon.awssdk.utils.http.SdkHttpUtils;
  * Sends a ranged GetObject straight through the SDK's signer and HTTP client, to the endpoint that
  * the SDK last used for that bucket. Reading footers is CPU-bound, and the SDK spends most of that
  * time resolving the same endpoint and auth scheme for every file. A read is part of one {@link
- * io.gluepublisher.aws.ServiceCaller} attempt, on the same checked HTTP client. After any reply but
- * the requested range or SlowDown, the SDK repeats the read.
+ * io.gluepublisher.aws.ServiceCaller} attempt. After any reply but the requested range or SlowDown,
+ * the SDK repeats the read.
  */
 public final class DirectRangeReader implements ExecutionInterceptor {
   private static final Pattern PLAIN_SIGNATURE =
@@ -77,15 +81,26 @@ public final class DirectRangeReader implements ExecutionInterceptor {
   }
 
   /** Empty if the SDK has to make the read. */
-  Optional<byte[]> read(StoredObject object, String range, long from, int length) {
+  Optional<byte[]> read(StoredObject object, String range, long from, int length, Duration limit) {
     Route route = routes.get(object.uri().bucket());
     if (route == null) {
       return Optional.empty();
     }
+    ExecutableHttpRequest request =
+        http.prepareRequest(
+            HttpExecuteRequest.builder().request(signed(route, object, range)).build());
+    CompletableFuture<Boolean> ended =
+        new CompletableFuture<Boolean>()
+            .completeOnTimeout(false, limit.toMillis(), TimeUnit.MILLISECONDS);
+    var unused =
+        ended.thenAccept(
+            isInTime -> {
+              if (!isInTime) {
+                request.abort();
+              }
+            });
     try {
-      SdkHttpRequest request = signed(route, object, range);
-      HttpExecuteResponse reply =
-          http.prepareRequest(HttpExecuteRequest.builder().request(request).build()).call();
+      HttpExecuteResponse reply = request.call();
       SdkHttpResponse response = reply.httpResponse();
       try (AbortableInputStream body =
           reply.responseBody().orElseGet(AbortableInputStream::createEmpty)) {
@@ -103,6 +118,8 @@ public final class DirectRangeReader implements ExecutionInterceptor {
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    } finally {
+      ended.complete(true);
     }
     routes.remove(object.uri().bucket());
     return Optional.empty();

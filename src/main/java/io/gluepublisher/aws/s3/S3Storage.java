@@ -137,7 +137,9 @@ public record S3Storage(
     S3Uri uri = object.uri();
     String range = "bytes=" + from + "-" + (from + length - 1);
     Optional<byte[]> direct =
-        rangeReader == null ? Optional.empty() : rangeReader.read(object, range, from, length);
+        rangeReader == null
+            ? Optional.empty()
+            : rangeReader.read(object, range, from, length, limit.apiCallTimeout().orElseThrow());
     if (direct.isPresent()) {
       return direct.get();
     }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.SafeText;
 import io.gluepublisher.format.ExpectedFiles;
@@ -24,7 +25,6 @@ import io.gluepublisher.table.BasicStatistics;
 import io.gluepublisher.table.plan.ExportPartition;
 import io.gluepublisher.table.plan.ExportPlan;
 import io.gluepublisher.table.plan.TableChange;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.FileDigest;
 import io.gluepublisher.table.state.Ordering;
 import io.gluepublisher.table.state.PartitionWatermarks;

@@ -1,6 +1,7 @@
 package io.gluepublisher.format.hive;
 
 import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.format.FormatContext;
 import io.gluepublisher.format.FormatTable;
 import io.gluepublisher.format.GlueTable;
@@ -14,7 +15,6 @@ import io.gluepublisher.schema.rules.ReadPath;
 import io.gluepublisher.source.export.FormatName;
 import io.gluepublisher.table.StorageFormat;
 import io.gluepublisher.table.plan.CurrentTable;
-import io.gluepublisher.config.TableRequest;
 import java.util.Set;
 
 /** A Hive table points at the export's own folders, and shows every file in them. */

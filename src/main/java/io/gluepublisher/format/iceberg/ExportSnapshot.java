@@ -1,6 +1,7 @@
 package io.gluepublisher.format.iceberg;
 
 import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.format.FormatContext;
 import io.gluepublisher.format.StagedChange;
 import io.gluepublisher.report.RowCounts;
@@ -12,7 +13,6 @@ import io.gluepublisher.table.TableDefinition;
 import io.gluepublisher.table.plan.CurrentTable;
 import io.gluepublisher.table.plan.ExportPlan;
 import io.gluepublisher.table.plan.PartitionedScan;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.PartitionWatermarks;
 import io.gluepublisher.table.state.PreviousRows;
 import java.util.ArrayList;

@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.toSet;
 
 import io.gluepublisher.aws.Services;
 import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.scan.TableScan;
 import io.gluepublisher.source.export.ExportOrder;
 import io.gluepublisher.source.export.ExportVersion;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.StateCodec;
 import io.gluepublisher.table.state.TableOrder;
 import java.util.Arrays;

@@ -3,6 +3,7 @@ package io.gluepublisher.format.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.format.FormatContext;
@@ -25,7 +26,6 @@ import io.gluepublisher.table.plan.ExportPlan;
 import io.gluepublisher.table.plan.PartitionWrites;
 import io.gluepublisher.table.plan.PartitionedScan;
 import io.gluepublisher.table.plan.TableChange;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.PartitionWatermarks;
 import io.gluepublisher.table.state.PreviousRows;
 import java.util.HashMap;

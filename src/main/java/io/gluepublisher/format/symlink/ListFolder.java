@@ -72,12 +72,15 @@ record ListFolder(S3Uri folder) {
   }
 
   boolean isIntact(FileLedger ledger, S3Storage storage) {
-    return storage.list(folder).size() == 2
-        && Arrays.equals(textOf(ledger), storage.readMetadata(list()).orElse(null));
+    return storage.list(folder).size() == 2 && lists(ledger, storage);
+  }
+
+  boolean lists(FileLedger ledger, S3Storage storage) {
+    return Arrays.equals(textOf(ledger), storage.readMetadata(list()).orElse(null));
   }
 
   /** A blank line fails every query, so an empty list has no line at all. */
-  static byte[] textOf(FileLedger ledger) {
+  private static byte[] textOf(FileLedger ledger) {
     return ledger.files().keySet().stream()
         .map(uri -> uri + "\n")
         .collect(joining())

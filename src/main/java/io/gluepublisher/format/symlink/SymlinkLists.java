@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.toSet;
 import io.gluepublisher.aws.s3.S3Storage;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.StoredObject;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.format.ExpectedFiles;
-import io.gluepublisher.format.FolderListings;
 import io.gluepublisher.format.FormatContext;
 import io.gluepublisher.format.PartitionState;
 import io.gluepublisher.format.PartitionStore;
@@ -18,7 +18,6 @@ import io.gluepublisher.table.TableName;
 import io.gluepublisher.table.plan.ExportPartition;
 import io.gluepublisher.table.plan.ExportPlan;
 import io.gluepublisher.table.plan.TableChange;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.FileLedger;
 import io.gluepublisher.table.state.Ordering;
 import io.gluepublisher.table.state.PartitionWatermarks;
@@ -140,14 +139,6 @@ final class SymlinkLists implements PartitionStore {
   @Override
   public List<ExpectedFiles> expectedFiles(
       List<PartitionState> partitions, @Nullable Instant storedBy) {
-    FolderListings.Found lists =
-        context
-            .listings()
-            .list(
-                context.aws(),
-                Stream.concat(
-                    Stream.of(root),
-                    partitions.stream().map(partition -> folderOf(partition).folder())));
     return context
         .aws()
         .executor()
@@ -155,17 +146,9 @@ final class SymlinkLists implements PartitionStore {
             partitions,
             partition -> {
               ListFolder folder = folderOf(partition);
-              long listBytes =
-                  lists
-                      .get(folder.list())
-                      .filter(list -> !list.isArchived())
-                      .map(StoredObject::size)
-                      .orElse(-1L);
               return expected(
                   folder,
-                  folder
-                      .read(storage, 0)
-                      .filter(ledger -> ListFolder.textOf(ledger).length == listBytes),
+                  folder.read(storage, 0).filter(ledger -> folder.lists(ledger, storage)),
                   storedBy);
             });
   }
@@ -190,7 +173,7 @@ final class SymlinkLists implements PartitionStore {
               Optional<FileLedger> returning =
                   folder
                       .read(storage, epoch)
-                      .filter(ledger -> folder.isIntact(ledger, storage))
+                      .filter(ledger -> folder.lists(ledger, storage))
                       .map(
                           ledger ->
                               ledger

@@ -102,7 +102,7 @@ public final class Prune {
       List<PublishedTable> otherCopies,
       List<RunContext> routes,
       TableGlob glob) {
-    // A slip in a route, or damaged state, leaves out only the tables that it concerns.
+    // A mistake in a route, or damaged state, leaves out only the tables that it concerns.
     PruneReport unreadable =
         each(
             tables,

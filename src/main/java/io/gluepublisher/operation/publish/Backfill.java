@@ -73,7 +73,7 @@ public record Backfill(RunContext context, Progress progress) {
   }
 
   private boolean isManifest(S3Uri uri) {
-    // A route with a slip reports it for each of its exports.
+    // A route with a mistake reports it for each of its exports.
     return ManifestReaders.reasonToIgnore(uri, false).isEmpty()
         || (ManifestReaders.reasonToIgnore(uri, true).isEmpty()
             && UnexpectedErrors.catching(
@@ -82,7 +82,7 @@ public record Backfill(RunContext context, Progress progress) {
                         .forExport(uri)
                         .filter(routed -> routed.settings().publishOnSuccessMarker())
                         .isPresent(),
-                slip -> true));
+                mistake -> true));
   }
 
   private Optional<ExportVersion> versionOf(Trigger trigger) {

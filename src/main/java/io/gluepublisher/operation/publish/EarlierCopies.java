@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import io.gluepublisher.aws.glue.GlueListing;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.operation.CopySeries;
@@ -12,7 +13,6 @@ import io.gluepublisher.operation.RunContext;
 import io.gluepublisher.operation.TableFinder;
 import io.gluepublisher.operation.TableGlob;
 import io.gluepublisher.table.TableName;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.PublishedTable;
 import java.time.Instant;
 import java.util.List;

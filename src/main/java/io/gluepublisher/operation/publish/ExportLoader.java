@@ -36,9 +36,8 @@ record ExportLoader(RunContext context) {
     if (trigger instanceof Trigger.Notification stored) {
       return read(stored.candidates(), stored.version(), true);
     }
-    if (trigger instanceof Trigger.Scan) {
-      return FolderDiscovery.scanned(
-          trigger.uri(), context.sourceFor(trigger.uri(), false));
+    if (trigger instanceof Trigger.Schedule) {
+      return FolderDiscovery.scanned(trigger.uri(), context.sourceFor(trigger.uri(), false));
     }
     if (trigger instanceof Trigger.Folder) {
       return FolderDiscovery.byHand(trigger.uri(), context.sourceFor(trigger.uri(), false));

@@ -4,6 +4,7 @@ import io.gluepublisher.aws.glue.GlueDatabases;
 import io.gluepublisher.aws.s3.ObjectListing;
 import io.gluepublisher.common.Deadline;
 import io.gluepublisher.config.Settings;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.UnexpectedErrors;
 import io.gluepublisher.format.FolderListings;
@@ -13,7 +14,6 @@ import io.gluepublisher.report.Report;
 import io.gluepublisher.source.export.Export;
 import io.gluepublisher.source.export.TableContents;
 import io.gluepublisher.table.TableName;
-import io.gluepublisher.config.TableRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +72,7 @@ final class ExportRun {
         new ArrayList<>(
             Stream.concat(
                     export.ignored().stream(),
-                    TableSelector.slips(export, settings, names).stream())
+                    TableSelector.mistakes(export, settings, names).stream())
                 .map(Report::of)
                 .map(this::reported)
                 .toList());
@@ -185,7 +185,7 @@ final class ExportRun {
     return Report.of(
         Stream.concat(
                 Stream.of(report),
-                table.scans.slips(table.selected.names().get(0)).stream()
+                table.scans.mistakes(table.selected.names().get(0)).stream()
                     .map(Report::of)
                     .map(this::reported))
             .toList());

@@ -28,7 +28,7 @@ public final class HeldBackTables implements Predicate<PublishedTable> {
             route,
             unused ->
                 new ExportPublisher(context.asDryRun(), part -> {})
-                    .publish(new Trigger.Scan(route))));
+                    .publish(new Trigger.Schedule(route))));
   }
 
   /** A scan that has a result for the table has taken its files, or will. */

@@ -59,7 +59,7 @@ public record Maintenance(RunContext context, Progress progress) {
           },
           faults::add);
     }
-    boolean hasSlips = !faults.isEmpty();
+    boolean hasMistakes = !faults.isEmpty();
     Report scanned =
         scan(context.until(context.deadline().share(SCAN_PERCENT)), where(valid, Settings::scans));
     PruneReport pruned =
@@ -74,7 +74,7 @@ public record Maintenance(RunContext context, Progress progress) {
     Report failed = new Report(List.of(), List.of(), faults);
     progress.ended(failed);
     // A count of 0 would end an alarm.
-    boolean isUnknown = status.tables().isEmpty() && (hasSlips || !status.errors().isEmpty());
+    boolean isUnknown = status.tables().isEmpty() && (hasMistakes || !status.errors().isEmpty());
     return new Result(Report.of(List.of(scanned, failed)), pruned, isUnknown ? null : status);
   }
 
@@ -86,7 +86,7 @@ public record Maintenance(RunContext context, Progress progress) {
     ExportPublisher publisher = new ExportPublisher(step, progress);
     return Report.of(
         step.executor()
-            .map(routes, route -> publisher.publish(new Trigger.Scan(route.location()))));
+            .map(routes, route -> publisher.publish(new Trigger.Schedule(route.location()))));
   }
 
   private static PruneReport prune(RunContext step, List<Route> routes) {

@@ -47,7 +47,7 @@ public record ManifestWriter(RunContext context) {
     }
     Export found = FolderDiscovery.byHand(folder, source);
     List<ExportTable> tables =
-        found.tables().stream().filter(table -> settings.selects(table.source())).toList();
+        found.tables().stream().filter(table -> settings.filter().selects(table.source())).toList();
     if (tables.isEmpty()) {
       throw ErrorCode.SETTING_INVALID.reject(
           "source_schema_name, include and exclude leave none of the tables in %s. Correct them.",

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.gluepublisher.aws.glue.GlueDatabases;
 import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.scan.TableScan;
 import io.gluepublisher.source.export.Export;
@@ -13,7 +14,6 @@ import io.gluepublisher.source.export.ExportTable;
 import io.gluepublisher.source.export.TableContents;
 import io.gluepublisher.table.CatalogTable;
 import io.gluepublisher.table.TableName;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.StateCodec;
 import java.util.List;
 import java.util.Map;

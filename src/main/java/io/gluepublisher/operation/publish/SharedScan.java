@@ -1,6 +1,7 @@
 package io.gluepublisher.operation.publish;
 
 import io.gluepublisher.aws.glue.GlueDatabases;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.UnexpectedErrors;
 import io.gluepublisher.format.TableFormats;
@@ -16,7 +17,6 @@ import io.gluepublisher.table.CatalogTable;
 import io.gluepublisher.table.GlueLimits;
 import io.gluepublisher.table.plan.CurrentTable;
 import io.gluepublisher.table.plan.Precheck;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.PublishedTable;
 import java.util.Comparator;
 import java.util.List;

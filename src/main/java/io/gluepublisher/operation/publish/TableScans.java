@@ -2,6 +2,7 @@ package io.gluepublisher.operation.publish;
 
 import io.gluepublisher.aws.s3.ObjectListing;
 import io.gluepublisher.config.SourceFilter;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.operation.RunContext;
 import io.gluepublisher.scan.FooterStore;
 import io.gluepublisher.scan.ScanOptions;
@@ -10,7 +11,6 @@ import io.gluepublisher.scan.TableScanner;
 import io.gluepublisher.schema.rules.Findings;
 import io.gluepublisher.source.export.IgnoredObject;
 import io.gluepublisher.table.plan.CurrentTable;
-import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.table.state.StateCodec;
 import java.util.HashMap;
 import java.util.List;
@@ -78,7 +78,7 @@ final class TableScans {
   }
 
   /** The names in {@code exclude_columns} that the files turned out not to have. */
-  List<IgnoredObject> slips(TableRequest request) {
+  List<IgnoredObject> mistakes(TableRequest request) {
     return byOptions.values().stream()
         .map(Scanned::scan)
         .filter(scan -> !scan.isEmpty())

@@ -8,6 +8,7 @@ import io.gluepublisher.config.ColumnExclusions;
 import io.gluepublisher.config.NameToken;
 import io.gluepublisher.config.RouteArea;
 import io.gluepublisher.config.Settings;
+import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.source.export.Export;
 import io.gluepublisher.source.export.ExportTable;
@@ -15,7 +16,6 @@ import io.gluepublisher.source.export.IgnoredObject;
 import io.gluepublisher.source.export.SourceTable;
 import io.gluepublisher.source.export.TableContents;
 import io.gluepublisher.table.TableName;
-import io.gluepublisher.config.TableRequest;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -47,7 +47,7 @@ final class TableSelector {
     Map<TableName, ExportTable> byName = new HashMap<>();
     List<Selected> selected = new ArrayList<>();
     for (ExportTable table : export.tables()) {
-      if (!settings.selects(table.source())) {
+      if (!settings.filter().selects(table.source())) {
         continue;
       }
       table.locations().forEach(allowed::require);
@@ -61,7 +61,7 @@ final class TableSelector {
                   settings.names().resolveLatest(tokens).stream(),
                   Stream.of(settings.names().resolve(tokens)))
               .toList();
-      // A caller's own name patterns must not slip past a route's exclude_columns.
+      // A caller's own name patterns must not mistake past a route's exclude_columns.
       ColumnExclusions exclusions =
           settings
               .filter()
@@ -121,10 +121,10 @@ final class TableSelector {
   }
 
   /** What the filters leave unmatched. The first shard reports it for all. */
-  static List<IgnoredObject> slips(Export export, Settings settings, List<TableName> inGlue) {
+  static List<IgnoredObject> mistakes(Export export, Settings settings, List<TableName> inGlue) {
     List<SourceTable> sources = export.tables().stream().map(ExportTable::source).toList();
     List<String> reasons = new ArrayList<>();
-    if (sources.stream().noneMatch(settings::selects)) {
+    if (sources.stream().noneMatch(settings.filter()::selects)) {
       reasons.add(
           sources.isEmpty()
               ? "it lists no table"

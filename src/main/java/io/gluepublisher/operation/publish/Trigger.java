@@ -27,5 +27,5 @@ public sealed interface Trigger {
   record Folder(S3Uri uri) implements Trigger {}
 
   /** {@code maintain} has come to a route's folder, which may have no files yet. */
-  record Scan(S3Uri uri) implements Trigger {}
+  record Schedule(S3Uri uri) implements Trigger {}
 }

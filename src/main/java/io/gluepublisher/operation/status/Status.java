@@ -32,7 +32,7 @@ public record Status(RunContext context, Predicate<PublishedTable> isHeldBack) {
   /** Reads nothing in S3 unless it verifies files. */
   public StatusReport run(TableGlob glob) {
     TableFinder finder = new TableFinder(context, context.settings().verifyFiles());
-    // A name that matches nothing is a slip or a dropped table, and a monitor must not pass it.
+    // A name that matches nothing is a mistake or a dropped table, and a monitor must not pass it.
     FoundTables found = glob.hasWildcard() ? finder.find(glob) : finder.find(glob).required(glob);
     return run(found, glob.equals(TableGlob.ALL) ? null : finder);
   }
@@ -51,7 +51,8 @@ public record Status(RunContext context, Predicate<PublishedTable> isHeldBack) {
                 .filter(
                     table ->
                         UnexpectedErrors.catching(
-                            () -> context.forTable(table).settings().verifyFiles(), slip -> false))
+                            () -> context.forTable(table).settings().verifyFiles(),
+                            mistake -> false))
                 .toList());
     errors.addAll(files.errors());
     // A table whose files could not be looked at gets no row, which would say ok.
@@ -78,8 +79,7 @@ public record Status(RunContext context, Predicate<PublishedTable> isHeldBack) {
     boolean isRolledBack = table.isRolledBack();
     boolean isOld =
         exportedAt != null
-            && own.settings()
-                .maxAge()
+            && Optional.ofNullable(own.settings().maxAge())
                 .filter(age -> exportedAt.plus(age).isBefore(context.clock().now()))
                 .isPresent();
     Verification files =

@@ -1,7 +1,5 @@
 package io.gluepublisher.scan.parquet;
 
-import java.util.UUID;
-
 /** A Parquet value's logical type, or else its converted type, or else its physical type. */
 public enum ValueType {
   BOOLEAN,

@@ -435,7 +435,7 @@ public enum Rule {
   SPACES_AROUND_NAME(
       Topic.TABLE,
       "a name that starts or ends with a space, which becomes _",
-      "If that is a slip, correct the manifest or the folder's name."),
+      "If that is a mistake, correct the manifest or the folder's name."),
   DATE_AS_TABLE_NAME(
       Topic.TABLE,
       "a table that is named after a date's folder",
@@ -443,7 +443,7 @@ public enum Rule {
   LOCATION_SHARED(
       Topic.TABLE,
       "a new table over a location that another table reads",
-      "If it is a slip in the name patterns, drop one of the two."),
+      "If it is a mistake in the name patterns, drop one of the two."),
   UNFINISHED_EXPORT(
       Topic.TABLE,
       "not yet published in full, so every engine may show only part of it",

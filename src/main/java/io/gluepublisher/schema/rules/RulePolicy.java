@@ -1,5 +1,6 @@
 package io.gluepublisher.schema.rules;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Set;
 
 /**
@@ -8,7 +9,10 @@ import java.util.Set;
  * @param engines empty if the setting names none
  */
 public record RulePolicy(
-    Set<Engine> engines, Set<Rule> muted, boolean isStrict, boolean hasLakeFormation) {
+    Set<Engine> engines,
+    @JsonProperty("mute_warnings") Set<Rule> muted,
+    @JsonProperty("strict") boolean isStrict,
+    @JsonProperty("lake_formation") boolean hasLakeFormation) {
   /** The engines that are warned about. */
   Set<Engine> readers() {
     return engines.isEmpty() ? Set.of(Engine.values()) : engines;

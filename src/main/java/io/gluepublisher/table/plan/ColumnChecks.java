@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Warns of columns that an engine cannot take, or that suggest a slip in the export. */
+/** Warns of columns that an engine cannot take, or that suggest a mistake in the export. */
 record ColumnChecks(
     TableRequest request, CurrentTable current, PartitionedScan export, Findings findings) {
   private static final int MAX_SPECTRUM_COLUMNS = 1598;

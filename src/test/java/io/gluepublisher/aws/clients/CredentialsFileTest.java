@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gluepublisher.common.Json;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.Setting;
 import io.gluepublisher.config.SettingValues;
@@ -160,9 +161,10 @@ class CredentialsFileTest {
   @EnumSource(names = {"AUTH_FILE", "AUTH_SECRET"})
   void contentPastedInPlaceOfItsNameIsNotQuoted(Setting setting) {
     var given =
-        SettingValues.NONE.withFlags(Map.of(setting, fields(entry("keys", KEYS)).toString()));
+        SettingValues.NONE.withFlags(
+            Json.object().put(setting.toString(), fields(entry("keys", KEYS)).toString()));
 
-    assertThatThrownBy(() -> new Settings(given, TableFormats.names()))
+    assertThatThrownBy(() -> Settings.of(given, TableFormats.names()))
         .hasMessageContainingAll("SETTING_INVALID", setting.toString())
         .hasMessageNotContaining(SECRET);
   }

@@ -108,6 +108,7 @@ class DirectRangeReaderTest implements SdkHttpClient {
                 SdkHttpResponse.builder()
                     .statusCode(answer.status)
                     .putHeader("Content-Range", "bytes 96-99/100")
+                    .putHeader("Content-Length", Integer.toString(answer.body.length()))
                     .build())
             .responseBody(
                 AbortableInputStream.create(new ByteArrayInputStream(answer.body.getBytes(UTF_8))))

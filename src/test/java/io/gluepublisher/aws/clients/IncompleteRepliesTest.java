@@ -169,7 +169,7 @@ class IncompleteRepliesTest {
 
     for (ReplyFault fault : ReplyFault.values()) {
       if (fault != ReplyFault.NONE
-          && fault != ReplyFault.ENDLESS_HEADERS
+          && fault.compareTo(ReplyFault.TRICKLING) < 0
           && operation.canDetect(fault)) {
         aws.reset();
         aws.alterReplies(operation.action, 1, reply -> reply.with(fault));

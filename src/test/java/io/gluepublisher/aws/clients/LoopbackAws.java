@@ -1,6 +1,5 @@
 package io.gluepublisher.aws.clients;
 
-import io.gluepublisher.aws.HttpClients;
 import io.gluepublisher.aws.clients.LoopbackServer.HttpReply;
 import io.gluepublisher.aws.clients.LoopbackServer.Request;
 import io.gluepublisher.common.Deadline;
@@ -26,7 +25,6 @@ import java.util.function.UnaryOperator;
 final class LoopbackAws implements AutoCloseable {
   static final String TOKEN = "a-session-token-of-some-length";
 
-  private static final HttpClients HTTP = new HttpClients(Duration.ofMillis(40));
   private static final String PARTITIONS = "{'Partitions': [{'Values': ['1']}]}";
   private static final String REFUSED = "'ErrorDetail': {'ErrorCode': 'InvalidInputException'}";
   private static final String SECRET =
@@ -52,7 +50,7 @@ final class LoopbackAws implements AutoCloseable {
   }
 
   private static SdkClientFactory fresh() {
-    return new SdkClientFactory(Map.of("AWS_REGION", "us-east-1"), HTTP);
+    return new SdkClientFactory(Map.of("AWS_REGION", "us-east-1"));
   }
 
   /** Forgets the clients, the secret and the role's session. */
@@ -68,7 +66,7 @@ final class LoopbackAws implements AutoCloseable {
     Map<String, String> environment = new HashMap<>(access);
     environment.put("GLUE_PUBLISHER_EVENT_BUS", "bus");
     return clientFactory.open(
-        new Settings(SettingValues.fromEnvironment(environment), TableFormats.names()), deadline);
+        Settings.of(SettingValues.fromEnvironment(environment), TableFormats.names()), deadline);
   }
 
   /** Changes the operation's next replies. */

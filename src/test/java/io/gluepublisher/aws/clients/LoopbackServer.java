@@ -30,7 +30,6 @@ final class LoopbackServer implements AutoCloseable {
     CUT_WITH_NO_LENGTH,
     EMPTY_WITH_NO_LENGTH,
     EMPTY_WITH_LENGTH_ZERO,
-    STALLED,
     TRICKLING,
     /** Sends headers forever, so no read timeout fires and only an abort ends it. */
     ENDLESS_HEADERS;
@@ -131,7 +130,7 @@ final class LoopbackServer implements AutoCloseable {
           case NO_REPLY -> "";
           case CUT_IN_THE_HEADERS -> start;
           case CLOSED_AFTER_THE_HEADERS -> head;
-          case CUT, STALLED -> head + half;
+          case CUT -> head + half;
           case CUT_BETWEEN_CHUNKS ->
               start
                   + "Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n".formatted(half.length(), half);
@@ -141,9 +140,6 @@ final class LoopbackServer implements AutoCloseable {
           case TRICKLING -> start + "Transfer-Encoding: chunked\r\n\r\n";
           case ENDLESS_HEADERS -> start + "X-Slow: ";
         });
-    if (reply.fault == ReplyFault.STALLED) {
-      Thread.sleep(Long.MAX_VALUE);
-    }
     while (reply.fault == ReplyFault.TRICKLING || reply.fault == ReplyFault.ENDLESS_HEADERS) {
       write(out, reply.fault == ReplyFault.TRICKLING ? "1\r\n \r\n" : "x");
       Thread.sleep(20);

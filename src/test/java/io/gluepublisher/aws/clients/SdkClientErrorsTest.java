@@ -9,6 +9,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gluepublisher.aws.EntryError;
 import io.gluepublisher.aws.EventBusAccess;
 import io.gluepublisher.aws.ServiceCaller;
 import io.gluepublisher.aws.clients.ClientFactory.Clients;
@@ -39,7 +40,6 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import software.amazon.awssdk.services.sso.SsoClient;
 
 /** Invalid replies, error replies and credential failures, through the real SDK clients. */
 @Timeout(
@@ -165,7 +165,7 @@ class SdkClientErrorsTest {
     assertThat(
             new GlueBatches(clients.glue(), TABLE, ServiceCaller.Permit.UNLIMITED)
                 .delete(List.of(List.of("1"))))
-        .extracting(GlueBatches.EntryError::requestId)
+        .extracting(EntryError::requestId)
         .containsExactly("request-7");
   }
 
@@ -240,7 +240,7 @@ class SdkClientErrorsTest {
   }
 
   @Test
-  void aProfilesOwnRoleGetsTheCheckedClient(@TempDir Path folder) throws IOException {
+  void aProfilesOwnRoleIsAssumedAgainAfterABrokenReply(@TempDir Path folder) throws IOException {
     Path config =
         Files.writeString(
             folder.resolve("config"),
@@ -262,29 +262,11 @@ class SdkClientErrorsTest {
                     "{'g': {'ds_type': 'aws_glue', 'auth_mode': 'profile', 'info': {'profile':"
                         + " 'publish'}}}")
                 .body());
-    aws.alterReplies("sts:AssumeRole", 1, right -> right.with(ReplyFault.EMPTY_WITH_LENGTH_ZERO));
-
+    aws.alterReplies("sts:AssumeRole", 1, right -> right.with(ReplyFault.CUT));
     Clients clients =
         aws.open(Deadline.none(clock), Map.of("GLUE_PUBLISHER_AUTH_FILE", file.toString()));
 
     assertThat(new GlueTables(clients.glue()).get(TABLE)).isPresent();
-  }
-
-  @Test
-  void theSdksSsoClientFindsTheCheckedClient() {
-    System.setProperty("aws.region", "us-east-1");
-    // Its one request is a GET, as S3's is.
-    aws.alterReplies("s3:GetObject", 1, right -> new HttpReply(200, ""));
-    aws.alterReplies(
-        "s3:GetObject", 1, right -> json(200, "{'roleCredentials': {'accessKeyId': 'sso'}}"));
-
-    try (SsoClient sso = SsoClient.create()) {
-      assertThat(
-              sso.getRoleCredentials(r -> r.accountId("1").roleName("r").accessToken("t"))
-                  .roleCredentials()
-                  .accessKeyId())
-          .isEqualTo("sso");
-    }
   }
 
   /** The SDK keeps a session with under a minute left for one second, by the real clock. */

@@ -1,17 +1,15 @@
 package io.gluepublisher.format.iceberg;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.fixtures.DuckParquet;
 import io.gluepublisher.fixtures.ExportWriter;
+import io.gluepublisher.fixtures.IcebergEngine;
 import io.gluepublisher.fixtures.IcebergReader;
 import io.gluepublisher.fixtures.PublisherFixture;
-import io.gluepublisher.table.state.PublishedTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -42,22 +40,8 @@ final class IcebergFixture {
     return IcebergReader.open(lake.s3, lake.table(NAME).parameters().get("metadata_location"));
   }
 
-  /** Commits as Trino does, which keeps none of the Glue parameters that it does not know. */
   void commitAsEngine(Consumer<Table> work) {
-    PublishedTable published = lake.published(NAME);
-    StagedFileIo files = new StagedFileIo(lake.context("").storage());
-    StagedTableOperations table =
-        new StagedTableOperations(
-            MetadataFiles.read(published.definition(), files),
-            files,
-            S3Uri.parse(METADATA).orElseThrow().parent());
-    work.accept(table.table());
-    String file = MetadataFiles.nextLocation(table);
-    MetadataFiles.uploads(table, files, file, table.current().properties())
-        .forEach(upload -> lake.s3.put(upload.uri().toString(), upload.bytes()));
-    lake.edit(
-        NAME,
-        input -> input.parameters(Map.of("table_type", "ICEBERG", "metadata_location", file)));
+    work.accept(IcebergEngine.open(lake, NAME));
   }
 
   /** A one-row file in an unpartitioned table's own location, as an engine writes it. */

@@ -3,6 +3,8 @@ package io.gluepublisher.table.plan;
 import static io.gluepublisher.fixtures.ErrorAssertions.assertRejected;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gluepublisher.common.Json;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.StoredObject;
 import io.gluepublisher.config.AllowedLocations;
@@ -178,7 +180,9 @@ class PlannerTest {
             Export.Details.NONE,
             List.of(table),
             List.of());
-    Settings given = new Settings(SettingValues.NONE.withFlags(settings), List.of());
+    ObjectNode flags = Json.object();
+    settings.forEach((setting, text) -> flags.put(setting.toString(), text));
+    Settings given = Settings.of(SettingValues.NONE.withFlags(flags), List.of());
     List<TableName> names = List.of(new TableName("sales", "orders"));
     TableRequest request =
         new TableRequest(

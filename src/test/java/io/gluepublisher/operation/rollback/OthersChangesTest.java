@@ -1,0 +1,149 @@
+package io.gluepublisher.operation.rollback;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gluepublisher.fixtures.DuckParquet;
+import io.gluepublisher.fixtures.ExportWriter;
+import io.gluepublisher.fixtures.IcebergEngine;
+import io.gluepublisher.fixtures.IcebergReader;
+import io.gluepublisher.fixtures.PublisherFixture;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.services.glue.model.StorageDescriptor;
+
+/** A rollback keeps what engines and people have changed since the export. */
+class OthersChangesTest {
+  private static final String TABLE = "sales.orders";
+  private final PublisherFixture lake = new PublisherFixture();
+
+  OthersChangesTest() {
+    lake.environment.put("GLUE_PUBLISHER_METADATA_LOCATION", "s3://lake/meta/");
+  }
+
+  private String publish(String folder, String columns, String format) {
+    String manifest =
+        lake.export(folder, TABLE)
+            .with(
+                "description: '"
+                    + folder
+                    + "', parameters: {owner: '"
+                    + folder
+                    + "', run: '"
+                    + folder
+                    + "'}, columns: [{name: 'id', comment: '"
+                    + folder
+                    + "'}]")
+            .file("d=1/a", DuckParquet.of("SELECT " + columns))
+            .store();
+    lake.publish(manifest, "table_format: '" + format + "'");
+    return manifest;
+  }
+
+  @Test
+  void peoplesTextsAndPartitionsStay() {
+    publish("mon", "1 AS id", "hive");
+    publish("tue", "1::BIGINT AS id", "hive");
+    StorageDescriptor storage = lake.table(TABLE).storageDescriptor();
+    Map<String, String> parameters = new HashMap<>(lake.table(TABLE).parameters());
+    parameters.put("owner", "theirs");
+    lake.edit(
+        TABLE,
+        input ->
+            input
+                .description("theirs")
+                .parameters(parameters)
+                .storageDescriptor(
+                    storage.toBuilder()
+                        .columns(storage.columns().get(0).toBuilder().comment("theirs").build())
+                        .build()));
+    lake.s3.put("s3://lake/theirs/a", ExportWriter.ids(1));
+    lake.glue.batchCreatePartition(
+        request ->
+            request
+                .databaseName("sales")
+                .tableName("orders")
+                .partitionInputList(
+                    input ->
+                        input
+                            .values("9")
+                            .storageDescriptor(
+                                storage.toBuilder().location("s3://lake/theirs/").build())));
+
+    lake.rollBack(TABLE);
+
+    assertThat(lake.visibleFiles(TABLE))
+        .containsExactly("s3://lake/mon/sales/orders/d=1/a", "s3://lake/theirs/a");
+    assertThat(lake.columns(TABLE)).containsExactly("id int");
+    assertThat(lake.table(TABLE).description()).isEqualTo("theirs");
+    assertThat(lake.table(TABLE).storageDescriptor().columns().get(0).comment())
+        .isEqualTo("theirs");
+    assertThat(lake.table(TABLE).parameters())
+        .containsEntry("owner", "theirs")
+        .containsEntry("run", "mon")
+        .doesNotContainKey("numRows");
+  }
+
+  @Test
+  void anEnginesColumnsAndRowsStay() {
+    publish("mon", "1 AS id", "iceberg");
+    publish("tue", "1::BIGINT AS id, 2 AS oops", "iceberg");
+    Table engine = IcebergEngine.open(lake, TABLE);
+    engine
+        .updateSchema()
+        .addColumn("theirs", Types.StringType.get())
+        .updateColumnDoc("id", "theirs")
+        .commit();
+    IcebergEngine.insert(lake, engine);
+
+    lake.rollBack(TABLE);
+
+    assertThat(lake.columns(TABLE)).containsExactly("id bigint", "d string", "theirs string");
+    assertThat(IcebergEngine.open(lake, TABLE).schema().findField("id").doc()).isEqualTo("theirs");
+    assertThat(lake.visibleFiles(TABLE)).hasSize(2).contains("s3://lake/mon/sales/orders/d=1/a");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void afterAnEnginesCommitTheTableCanStillBePublished(boolean rollsBack) {
+    publish("mon", "1 AS id", "iceberg");
+    String last = publish("tue", "1 AS id", "iceberg");
+    IcebergEngine.open(lake, TABLE).updateProperties().set("theirs", "1").commit();
+
+    if (rollsBack) {
+      lake.rollBack(TABLE);
+    } else {
+      lake.publish(last, "force: true");
+    }
+    publish("wed", "1 AS id", "iceberg");
+
+    assertThat(lake.visibleFiles(TABLE)).containsExactly("s3://lake/wed/sales/orders/d=1/a");
+    assertThat(lake.table(TABLE).storageDescriptor().additionalLocations())
+        .contains("s3://lake/wed/sales/orders/");
+  }
+
+  @Test
+  void taggedSnapshotsOutlastExpiry() {
+    for (int night = 0; night < 40; night++) {
+      lake.publish(
+          lake.export("n" + night, TABLE)
+              .mode(night == 5 ? "overwrite" : "append")
+              .files("d=" + night + "/a"),
+          "table_format: 'iceberg'");
+      if (night < 2) {
+        Table engine = IcebergEngine.open(lake, TABLE);
+        engine
+            .manageSnapshots()
+            .createTag("tag" + night, engine.currentSnapshot().snapshotId())
+            .commit();
+      }
+    }
+
+    assertThat(IcebergReader.files(IcebergEngine.open(lake, TABLE).newScan().useRef("tag1")))
+        .hasSize(2);
+  }
+}
