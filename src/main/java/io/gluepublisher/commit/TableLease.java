@@ -70,17 +70,9 @@ final class TableLease implements ServiceCaller.Permit {
     this.name = name;
   }
 
-  /**
-   * No run takes a lease for much longer than {@link #LEASE}, so one that ends later is from a
-   * wrong clock.
-   */
   boolean isHeldByAnother(CatalogTable table) {
     return leaseOn(table.definition())
-        .filter(
-            lease ->
-                !lease.owner().equals(owner)
-                    && lease.until().isAfter(now())
-                    && lease.until().isBefore(now().plus(Duration.ofHours(1))))
+        .filter(lease -> !lease.owner().equals(owner) && lease.isLiveAt(now()))
         .isPresent();
   }
 

@@ -67,28 +67,28 @@ public final class TableTransaction {
     for (int reads = 0, attempts = 0; attempts < MAX_ATTEMPTS; reads++) {
       CatalogTable table = read();
       hasEvents |= table != null && EventOutbox.hasPending(table);
-      Optional<TableResult> settled;
+      Operation.Plan plan;
       try {
-        settled = operation.settle(table);
-      } catch (ExportRejectedException e) {
-        throwUnlessChanged(table, e);
+        Optional<TableResult> settled = operation.settle(table);
+        if (settled.isPresent()) {
+          return requireNonNullElse(first, settled.get());
+        }
+        if (table != null && table.version().isEmpty() && reads == 0) {
+          // GetTables may leave out the VersionId that a write needs.
+          continue;
+        }
+        if (table != null && !dryRun && lease.isHeldByAnother(table)) {
+          lease.await();
+          continue;
+        }
+        plan = operation.plan(table);
+      } catch (ExportRejectedException | CommitConflictException e) {
+        // A refusal may come of a half-done commit, or of metadata that later commits have deleted.
+        if (e instanceof ExportRejectedException
+            && Objects.equals(versionOf(read()), versionOf(table))) {
+          throw e;
+        }
         attempts++;
-        continue;
-      }
-      if (settled.isPresent()) {
-        return requireNonNullElse(first, settled.get());
-      }
-      if (table != null && table.version().isEmpty() && reads == 0) {
-        // GetTables may leave out the VersionId that a write needs.
-        continue;
-      }
-      if (table != null && !dryRun && lease.isHeldByAnother(table)) {
-        lease.await();
-        continue;
-      }
-      attempts++;
-      Operation.Plan plan = planUnlessChanged(operation, table);
-      if (plan == null) {
         continue;
       }
       TableResult result =
@@ -104,32 +104,13 @@ public final class TableTransaction {
         }
       } catch (CommitConflictException e) {
         first = !plan.isPreliminary() && lease.writes() > writesBefore ? result : first;
-        aws.clock().backOff(attempts - 1);
+        aws.clock().backOff(attempts);
       }
+      attempts++;
     }
     throw ErrorCode.TABLE_BUSY.retry(
         "the table changed under each of %d attempts. Deliver the event again later.",
         MAX_ATTEMPTS);
-  }
-
-  /** Null if planning failed but the table has changed. */
-  private Operation.@Nullable Plan planUnlessChanged(
-      Operation operation, @Nullable CatalogTable table) {
-    try {
-      return operation.plan(table);
-    } catch (CommitConflictException e) {
-      return null;
-    } catch (ExportRejectedException e) {
-      throwUnlessChanged(table, e);
-      return null;
-    }
-  }
-
-  /** A refusal may come of a half-done commit, or of metadata that later commits have deleted. */
-  private void throwUnlessChanged(@Nullable CatalogTable table, ExportRejectedException refusal) {
-    if (Objects.equals(versionOf(read()), versionOf(table))) {
-      throw refusal;
-    }
   }
 
   private static @Nullable String versionOf(@Nullable CatalogTable table) {

@@ -1,6 +1,7 @@
 package io.gluepublisher.common;
 
 import java.time.Instant;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,5 +24,10 @@ public record StoredObject(
   /** Whether engines that read the folder would open this object. */
   public boolean isDataIn(S3Uri folder) {
     return size > 0 && !uri.isFolder() && !folder.isHiddenChild(uri);
+  }
+
+  /** When the last of some objects was stored. */
+  public static Instant newest(Stream<StoredObject> objects) {
+    return objects.map(StoredObject::storedAt).max(Instant::compareTo).orElseThrow();
   }
 }

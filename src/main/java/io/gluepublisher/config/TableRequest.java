@@ -99,4 +99,9 @@ public record TableRequest(
     String text = settings.shapingText();
     return text.isEmpty() ? null : Export.hash(text);
   }
+
+  /** Whether the source or the settings ask for another format than this. */
+  public boolean convertsFrom(TableFormat format) {
+    return namedFormat().filter(named -> named != format).isPresent();
+  }
 }

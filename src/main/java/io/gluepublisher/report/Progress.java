@@ -8,4 +8,10 @@ public interface Progress {
 
   /** One table has ended, or an export has been ignored or has failed as a whole. */
   void ended(Report part);
+
+  /** The same, and gives the part. */
+  default Report reported(Report part) {
+    ended(part);
+    return part;
+  }
 }

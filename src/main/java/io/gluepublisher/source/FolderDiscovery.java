@@ -268,12 +268,7 @@ public final class FolderDiscovery {
                                                 && !ManifestReaders.mayListFiles(file)))
                             .orElse(table.refusal())))
             .toList();
-    Instant newest =
-        tables.stream()
-            .flatMap(table -> table.files().stream())
-            .map(StoredObject::storedAt)
-            .max(Instant::compareTo)
-            .orElseThrow();
+    Instant newest = StoredObject.newest(tables.stream().flatMap(table -> table.files().stream()));
     UUID id =
         Export.hash(
             all.stream()

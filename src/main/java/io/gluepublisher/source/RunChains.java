@@ -74,8 +74,9 @@ final class RunChains {
         (key, runs) -> {
           Table earlier = whole.get(key);
           List<Link> current = current(runs);
+          Instant wholeAt = earlier == null ? Instant.MIN : storedAt(earlier);
           if (earlier != null
-              && current.stream().allMatch(link -> link.storedAt.isBefore(storedAt(earlier)))) {
+              && current.stream().allMatch(link -> link.storedAt.isBefore(wholeAt))) {
             current.forEach(
                 link ->
                     leave(
@@ -87,8 +88,7 @@ final class RunChains {
             tables.remove(earlier);
             leave(earlier, "the table has runs that were stored since");
             if (current.stream()
-                .noneMatch(
-                    link -> link.run.isBaseline() && link.storedAt.isAfter(storedAt(earlier)))) {
+                .noneMatch(link -> link.run.isBaseline() && link.storedAt.isAfter(wholeAt))) {
               unclear =
                   ErrorCode.LAYOUT_INVALID.reject(
                       "%s lies beside runs such as %s, and no baseline has followed it. Export a new baseline or, if the runs have all the rows, remove that folder.",
@@ -220,10 +220,6 @@ final class RunChains {
 
   /** S3's times have whole seconds only. */
   private static Instant storedAt(Table table) {
-    return table.files().stream()
-        .map(StoredObject::storedAt)
-        .max(Instant::compareTo)
-        .orElseThrow()
-        .truncatedTo(ChronoUnit.SECONDS);
+    return StoredObject.newest(table.files().stream()).truncatedTo(ChronoUnit.SECONDS);
   }
 }

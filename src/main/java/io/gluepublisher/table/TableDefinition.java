@@ -3,6 +3,7 @@ package io.gluepublisher.table;
 import io.gluepublisher.schema.Type;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -55,5 +56,17 @@ public record TableDefinition(
         .map(CatalogColumn::withoutAnnotations)
         .toList()
         .equals(others.stream().map(CatalogColumn::withoutAnnotations).toList());
+  }
+
+  /** Any commit to an Iceberg table brings a new metadata file, so that alone is no difference. */
+  public boolean isSameAs(TableDefinition other) {
+    Consumer<Map<String, String>> unpoint =
+        all ->
+            all.keySet()
+                .removeAll(
+                    Set.of(
+                        IcebergParameters.METADATA_LOCATION,
+                        IcebergParameters.PREVIOUS_METADATA_LOCATION));
+    return withParameters(unpoint).equals(other.withParameters(unpoint));
   }
 }

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gluepublisher.fixtures.IcebergEngine;
 import io.gluepublisher.fixtures.PublisherFixture;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -113,19 +112,10 @@ class RedshiftUnloadTest {
         .toList();
   }
 
-  private void use(String format) {
-    lake.environment.putAll(
-        Map.of(
-            "GLUE_PUBLISHER_TABLE_FORMAT",
-            format,
-            "GLUE_PUBLISHER_METADATA_LOCATION",
-            "s3://lake/lists/"));
-  }
-
   @ParameterizedTest
   @ValueSource(strings = {"hive", "symlink", "iceberg"})
   void aPartitionedUnloadReplacesItsOwnPartitionsAndThoseElsewhere(String format) {
-    use(format);
+    lake.use(format);
     lake.publish(unload("a/tickit/sales/", "d=1/", "d=2/"));
     lake.publish(unload("a/tickit/sales/", "d=2/", "d=3/"));
     lake.publish(unload("a/tickit/sales/"));
@@ -143,7 +133,7 @@ class RedshiftUnloadTest {
 
   @Test
   void partitionsThatAnEngineHasCompactedStay() {
-    use("iceberg");
+    lake.use("iceberg");
     lake.publish(unload("tickit/sales/", "d=1/"));
     org.apache.iceberg.Table engine = IcebergEngine.open(lake, "tickit.sales");
     IcebergEngine.insert(lake, engine);
@@ -166,7 +156,7 @@ class RedshiftUnloadTest {
   @ParameterizedTest
   @ValueSource(strings = {"hive", "symlink", "iceberg"})
   void aLateUnloadToAnotherFolderStillRemovesWhatCameBeforeIt(String format) {
-    use(format);
+    lake.use(format);
     lake.publish(unload("a/tickit/sales/", "d=1/"));
     String late = unload("b/tickit/sales/", "d=2/");
     lake.publish(unload("a/tickit/sales/", "d=3/"));

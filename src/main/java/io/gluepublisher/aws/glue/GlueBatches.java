@@ -11,9 +11,6 @@ import io.gluepublisher.common.Heap;
 import io.gluepublisher.common.Lists;
 import io.gluepublisher.table.CatalogPartition;
 import io.gluepublisher.table.TableName;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +20,6 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
-import software.amazon.awssdk.core.SdkPojo;
 import software.amazon.awssdk.core.SdkResponse;
 import software.amazon.awssdk.services.glue.GlueClient;
 import software.amazon.awssdk.services.glue.model.AlreadyExistsException;
@@ -54,14 +50,11 @@ public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permi
   /** Glue's limit on a request is undocumented, and reported from 400 to 550 KB. */
   private static final int MAX_REQUEST_BYTES = 350_000;
 
-  /** About what a column takes in a request. */
-  private static final int COLUMN_BYTES = 50;
-
   /** The entries that failed, with the response that gives the request id. */
   private record Reply(SdkResponse response, List<PartitionError> errors) {}
 
   /** One kind of batch: its entries, and how they become a request. */
-  private record Kind<E extends SdkPojo, Q extends GlueRequest>(
+  private record Kind<E, Q extends GlueRequest>(
       String action,
       Function<E, List<String>> valuesOf,
       Function<List<E>, SdkBuilder<?, Q>> requestOf,
@@ -95,32 +88,10 @@ public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permi
             return new Reply(reply, reply.errors());
           });
 
-  public List<EntryError<List<String>>> create(List<CatalogPartition> partitions) {
-    try (Heap.Reservation unused = reserve(partitions)) {
-      return sendAll(CREATE, GlueConverter.inputs(partitions));
-    }
-  }
-
-  public List<EntryError<List<String>>> update(List<CatalogPartition> partitions) {
-    try (Heap.Reservation unused = reserve(partitions)) {
-      return sendAll(
-          UPDATE, GlueConverter.inputs(partitions).stream().map(GlueBatches::updateEntry).toList());
-    }
-  }
-
   public List<EntryError<List<String>>> delete(List<List<String>> values) {
     return sendAll(
         DELETE,
         values.stream().map(each -> PartitionValueList.builder().values(each).build()).toList());
-  }
-
-  /**
-   * The SDK copies each entry's list of columns, and holds a few copies of the request in flight.
-   */
-  private static Heap.Reservation reserve(List<CatalogPartition> partitions) {
-    long columns = partitions.stream().mapToLong(p -> p.storage().columns().size()).sum();
-    return Heap.reserve(
-        Long.BYTES * columns + 4 * Math.min(MAX_REQUEST_BYTES, COLUMN_BYTES * columns));
   }
 
   private static BatchUpdatePartitionRequestEntry updateEntry(PartitionInput input) {
@@ -135,35 +106,6 @@ public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permi
         .partitionValues(failure.partitionValueList())
         .errorDetail(failure.errorDetail())
         .build();
-  }
-
-  private <E extends SdkPojo> List<EntryError<List<String>>> sendAll(
-      Kind<E, ?> kind, List<E> entries) {
-    Map<List<String>, E> byValues = new LinkedHashMap<>();
-    entries.forEach(entry -> byValues.put(kind.valuesOf.apply(entry), entry));
-    Function<List<List<String>>, List<EntryError<List<String>>>> send =
-        left ->
-            sendParts(kind, left.stream().map(byValues::get).map(Objects::requireNonNull).toList());
-    return glue.caller().untilApplied("partition writes", List.copyOf(byValues.keySet()), send);
-  }
-
-  private <E extends SdkPojo, Q extends GlueRequest> List<EntryError<List<String>>> sendParts(
-      Kind<E, Q> kind, List<E> entries) {
-    List<EntryError<List<String>>> errors = new ArrayList<>();
-    Deque<List<E>> parts = new ArrayDeque<>(RequestSize.split(entries, MAX_REQUEST_BYTES));
-    while (!parts.isEmpty()) {
-      List<E> part = parts.remove();
-      List<List<String>> values = part.stream().map(kind.valuesOf).toList();
-      BiFunction<GlueClient, Q, Optional<List<EntryError<List<String>>>>> attempt =
-          (client, request) -> attempt(kind.action, values, () -> kind.send.apply(client, request));
-      glue.call(table, permit, kind.requestOf.apply(part), failIfDropped(table, attempt))
-          .ifPresentOrElse(
-              errors::addAll, () -> parts.addAll(Lists.batches(part, (part.size() + 1) / 2)));
-    }
-    if (errors.stream().anyMatch(error -> error.isRetryable() && !error.isThrottled())) {
-      permit.onServerError();
-    }
-    return errors;
   }
 
   /** Empty if Glue rejects the batch as too large, and it can be split further. */
@@ -190,5 +132,60 @@ public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permi
     ErrorDetail detail = requireNonNullElse(error.errorDetail(), ErrorDetail.builder().build());
     return EntryError.of(
         error.partitionValues(), action, detail.errorCode(), detail.errorMessage(), response);
+  }
+
+  public List<EntryError<List<String>>> create(List<CatalogPartition> partitions) {
+    return inParts(partitions, part -> sendAll(CREATE, GlueConverter.inputs(part)));
+  }
+
+  public List<EntryError<List<String>>> update(List<CatalogPartition> partitions) {
+    return inParts(
+        partitions,
+        part ->
+            sendAll(
+                UPDATE,
+                GlueConverter.inputs(part).stream().map(GlueBatches::updateEntry).toList()));
+  }
+
+  /** The SDK holds a few copies of a request while it is in flight. */
+  private static List<EntryError<List<String>>> inParts(
+      List<CatalogPartition> partitions,
+      Function<List<CatalogPartition>, List<EntryError<List<String>>>> send) {
+    long largest = partitions.stream().mapToLong(PartitionSize::bytesOf).max().orElse(1);
+    int size = (int) Math.max(1, Math.min(partitions.size(), MAX_REQUEST_BYTES / largest));
+    try (Heap.Reservation unused = Heap.reserve(5 * size * largest)) {
+      return Lists.batches(partitions, size).stream()
+          .flatMap(part -> send.apply(part).stream())
+          .toList();
+    }
+  }
+
+  private <E> List<EntryError<List<String>>> sendAll(Kind<E, ?> kind, List<E> entries) {
+    Map<List<String>, E> byValues = new LinkedHashMap<>();
+    entries.forEach(entry -> byValues.put(kind.valuesOf.apply(entry), entry));
+    return glue.caller()
+        .untilApplied(
+            "partition writes",
+            List.copyOf(byValues.keySet()),
+            left ->
+                send(kind, left.stream().map(byValues::get).map(Objects::requireNonNull).toList()));
+  }
+
+  private <E, Q extends GlueRequest> List<EntryError<List<String>>> send(
+      Kind<E, Q> kind, List<E> entries) {
+    List<List<String>> values = entries.stream().map(kind.valuesOf).toList();
+    BiFunction<GlueClient, Q, Optional<List<EntryError<List<String>>>>> attempt =
+        (client, request) -> attempt(kind.action, values, () -> kind.send.apply(client, request));
+    List<EntryError<List<String>>> errors =
+        glue.call(table, permit, kind.requestOf.apply(entries), failIfDropped(table, attempt))
+            .orElseGet(
+                () ->
+                    Lists.batches(entries, (entries.size() + 1) / 2).stream()
+                        .flatMap(half -> send(kind, half).stream())
+                        .toList());
+    if (errors.stream().anyMatch(error -> error.isRetryable() && !error.isThrottled())) {
+      permit.onServerError();
+    }
+    return errors;
   }
 }

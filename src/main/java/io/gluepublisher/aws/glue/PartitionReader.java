@@ -86,8 +86,7 @@ public record PartitionReader(
       @Nullable String token,
       boolean withColumns,
       SharedColumns shared) {
-    PartitionWidth width =
-        withColumns ? PartitionWidth.of(columns) : PartitionWidth.WITHOUT_COLUMNS;
+    PartitionSize width = withColumns ? PartitionSize.of(columns) : PartitionSize.WITHOUT_COLUMNS;
     int size = width.perCall(PAGE);
     var request =
         GetPartitionsRequest.builder()
@@ -103,7 +102,7 @@ public record PartitionReader(
 
   /** The partitions with the given values. Those that do not exist are left out. */
   public List<CatalogPartition> readByValues(List<List<String>> values) {
-    PartitionWidth width = PartitionWidth.of(columns);
+    PartitionSize width = PartitionSize.of(columns);
     SharedColumns shared = new SharedColumns();
     Function<List<List<String>>, List<CatalogPartition>> read =
         some -> {

@@ -19,6 +19,7 @@ import io.gluepublisher.schema.Type;
 import io.gluepublisher.schema.rules.Cure;
 import io.gluepublisher.schema.rules.Rule;
 import io.gluepublisher.table.BasicStatistics;
+import io.gluepublisher.table.IcebergParameters;
 import io.gluepublisher.table.MetadataFolders;
 import io.gluepublisher.table.TableDefinition;
 import io.gluepublisher.table.plan.CurrentTable;
@@ -168,11 +169,11 @@ public final class IcebergTable implements FormatTable {
             .forEach(files::deleteFile);
       }
     }
-    Map<String, String> parameters = new HashMap<>(Map.of("table_type", "ICEBERG"));
+    Map<String, String> parameters = new HashMap<>(Map.of(IcebergParameters.TABLE_TYPE, "ICEBERG"));
     String file = MetadataFiles.nextLocation(table);
-    parameters.put(StateCopy.METADATA_LOCATION, file);
+    parameters.put(IcebergParameters.METADATA_LOCATION, file);
     if (base != null) {
-      parameters.put(StateCopy.PREVIOUS_METADATA_LOCATION, base.metadataFileLocation());
+      parameters.put(IcebergParameters.PREVIOUS_METADATA_LOCATION, base.metadataFileLocation());
     }
     TableDefinition definition = change.definition().withLocation(after.location());
     if (change.rows() instanceof TableChange.Restore) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.gluepublisher.common.Upload;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
+import io.gluepublisher.table.IcebergParameters;
 import io.gluepublisher.table.MetadataFolders;
 import io.gluepublisher.table.TableDefinition;
 import io.gluepublisher.table.state.StateCodec;
@@ -26,7 +27,7 @@ final class MetadataFiles {
   private MetadataFiles() {}
 
   static TableMetadata read(TableDefinition table, StagedFileIo files) {
-    String location = table.parameters().getOrDefault(StateCopy.METADATA_LOCATION, "");
+    String location = table.parameters().getOrDefault(IcebergParameters.METADATA_LOCATION, "");
     return IcebergErrors.reading(() -> TableMetadataParser.read(files, location));
   }
 

@@ -8,31 +8,20 @@ import io.gluepublisher.common.Json;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.IcebergParameters;
 import io.gluepublisher.table.MetadataFolders;
-import io.gluepublisher.table.TableDefinition;
 import io.gluepublisher.table.TableName;
 import io.gluepublisher.table.state.StateCodec;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * An engine's commit can drop the product's parameters from Glue, so the table's own properties
  * have a copy. This class must not load Iceberg's library, which other formats do without.
  */
 public final class StateCopy {
-  /** The Glue parameter that points at the current metadata file. */
-  public static final String METADATA_LOCATION = "metadata_location";
-
-  static final String PREVIOUS_METADATA_LOCATION = "previous_metadata_location";
 
   private StateCopy() {}
-
-  /** For comparing tables: any commit brings a new metadata file, so that alone is no change. */
-  public static TableDefinition withoutPointers(TableDefinition table) {
-    return table.withParameters(
-        all -> all.keySet().removeAll(Set.of(METADATA_LOCATION, PREVIOUS_METADATA_LOCATION)));
-  }
 
   /** The table with its state put back, if it has lost it and has a copy. */
   public static CatalogTable recovered(
@@ -40,7 +29,7 @@ public final class StateCopy {
     // The table stays where it was made when the setting metadata_location changes.
     String folder = "/" + name.database() + "/" + name.table() + "/metadata/";
     S3Uri file =
-        S3Uri.parse(table.parameters().getOrDefault(METADATA_LOCATION, ""))
+        S3Uri.parse(table.parameters().getOrDefault(IcebergParameters.METADATA_LOCATION, ""))
             .filter(uri -> uri.parent().toString().endsWith(folder))
             .orElse(null);
     if (file == null || table.parameters().containsKey(StateCodec.STATE)) {

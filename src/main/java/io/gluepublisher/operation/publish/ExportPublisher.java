@@ -24,18 +24,13 @@ public record ExportPublisher(RunContext context, Progress progress) {
                   : new ExportLoader(routed).load(trigger);
           return routed != null && result instanceof Export export
               ? new ExportRun(routed, progress, export.claiming(known)).publish()
-              : reported(Report.of((IgnoredObject) result));
+              : progress.reported(Report.of((IgnoredObject) result));
         },
         fault -> {
           boolean isInternal = fault.code() == ErrorCode.INTERNAL_ERROR;
-          return reported(
+          return progress.reported(
               Report.of(isInternal ? fault.withSubject(trigger.uri()) : fault)
                   .withManifest(trigger.uri()));
         });
-  }
-
-  private Report reported(Report part) {
-    progress.ended(part);
-    return part;
   }
 }

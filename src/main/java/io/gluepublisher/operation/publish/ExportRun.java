@@ -12,6 +12,8 @@ import io.gluepublisher.operation.RunContext;
 import io.gluepublisher.report.Progress;
 import io.gluepublisher.report.Report;
 import io.gluepublisher.scan.TableListings;
+import io.gluepublisher.schema.rules.Findings;
+import io.gluepublisher.schema.rules.Rule;
 import io.gluepublisher.source.export.Export;
 import io.gluepublisher.source.export.ExportTable;
 import io.gluepublisher.source.export.IgnoredObject;
@@ -70,7 +72,7 @@ final class ExportRun {
     List<Report> parts = new ArrayList<>();
     for (IgnoredObject ignored :
         Lists.concat(export.ignored(), TableSelector.mistakes(export, settings, names))) {
-      parts.add(reported(Report.of(ignored)));
+      parts.add(progress.reported(Report.of(ignored)));
     }
     lookUpWhileListing(requests);
     if (settings.allOrNothing() && !settings.dryRun()) {
@@ -123,7 +125,8 @@ final class ExportRun {
     if (parts.size() < tables.size()) {
       String rest = (tables.size() - parts.size()) + " tables of " + export.uri();
       parts.add(
-          reported(Report.of(Deadline.outOfTime().withSubject(rest).withManifest(export.uri()))));
+          progress.reported(
+              Report.of(Deadline.outOfTime().withSubject(rest).withManifest(export.uri()))));
     }
     return parts;
   }
@@ -146,9 +149,7 @@ final class ExportRun {
     List<PublishOperation> committed = new ArrayList<>();
     BiConsumer<PublishOperation, List<Report>> publish =
         (name, steps) -> {
-          steps.add(
-              Report.of(
-                  name.run(settings.dryRun()).withWarnings(ExportWarnings.of(export, settings))));
+          steps.add(Report.of(name.run(settings.dryRun()).withWarnings(warningsOfExport())));
           committed.add(name);
           name.transaction().sendEvents();
         };
@@ -159,7 +160,7 @@ final class ExportRun {
     List<IgnoredObject> mistakes = table.scans.mistakes(table.selected.names().get(0));
     return mistakes.isEmpty()
         ? report
-        : report.plus(reported(new Report(List.of(), mistakes, List.of())));
+        : report.plus(progress.reported(new Report(List.of(), mistakes, List.of())));
   }
 
   /** Works on a table's names in turn, and stops at the first that fails. */
@@ -178,11 +179,13 @@ final class ExportRun {
         break;
       }
     }
-    return steps.isEmpty() ? Report.of(steps) : reported(Report.of(steps));
+    return steps.isEmpty() ? Report.of(steps) : progress.reported(Report.of(steps));
   }
 
-  private Report reported(Report part) {
-    progress.ended(part);
-    return part;
+  /** Each table gets these, whatever its outcome. */
+  private List<String> warningsOfExport() {
+    Findings findings = new Findings();
+    export.details().unreadManifests().forEach(uri -> findings.add(Rule.MANIFEST_NOT_READ, uri));
+    return findings.texts(settings.rules());
   }
 }

@@ -52,7 +52,7 @@ record LaterRun(TableRequest request, CurrentTable current, Supplier<FormatTable
               : new LaterIncrement(
                       request,
                       current.order(),
-                      request.namedFormat().filter(named -> named != current.format()).isPresent(),
+                      request.convertsFrom(current.format()),
                       () -> partitionsInside(IncrementalRun.baseOf(request.table().location())))
                   .resolve();
     };
@@ -67,8 +67,8 @@ record LaterRun(TableRequest request, CurrentTable current, Supplier<FormatTable
   private boolean wasOverwrite() {
     return current.isOurs()
         && current.order().unfinished().size() + current.order().applied().size() <= 1
-        && History.of(current.definition().parameters(), current.state()).entries().stream()
-            .reduce((earlier, later) -> later)
+        && History.of(current.definition().parameters(), current.state())
+            .lastEntry(entry -> true)
             .filter(
                 entry ->
                     !entry.isRolledBack()

@@ -207,8 +207,7 @@ final class PublishOperation implements Operation {
     } catch (ExportRejectedException e) {
       boolean needsOverwrite =
           inGlue.exists()
-              && (e.code() == ErrorCode.SCHEMA_CONFLICT
-                  || request.namedFormat().filter(named -> named != inGlue.format()).isPresent());
+              && (e.code() == ErrorCode.SCHEMA_CONFLICT || request.convertsFrom(inGlue.format()));
       if (!needsOverwrite || !request.settings().reset()) {
         boolean hasBaseline = request.table().series() == Series.RUNS && request.isOverwrite();
         throw needsOverwrite

@@ -14,7 +14,6 @@ import io.gluepublisher.format.FormatTable;
 import io.gluepublisher.format.StagedChange;
 import io.gluepublisher.format.TableFormats;
 import io.gluepublisher.format.Verification;
-import io.gluepublisher.format.iceberg.StateCopy;
 import io.gluepublisher.operation.RunContext;
 import io.gluepublisher.report.Outcome;
 import io.gluepublisher.report.RowCounts;
@@ -81,8 +80,7 @@ record PublishPlanner(
         locations.committed(definition).withParameters(all -> all.putAll(statistics));
     boolean differs =
         !current.isOurs()
-            || !StateCopy.withoutPointers(committed)
-                .equals(StateCopy.withoutPointers(current.definition()))
+            || !committed.isSameAs(current.definition())
             || plan.mustStoreDigest(FileDigest.in(definition.parameters()), totals.files())
             || !staged.partitions().isEmpty()
             || !indexes.isEmpty()

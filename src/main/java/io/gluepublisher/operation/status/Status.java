@@ -43,7 +43,7 @@ public record Status(RunContext context, Predicate<PublishedTable> isHeldBack) {
     TableFinder finder = new TableFinder(context, context.settings().verifyFiles());
     // A name that matches nothing is a mistake or a dropped table, and a monitor must not pass it.
     Results<PublishedTable> found = glob.hasWildcard() ? finder.find(glob) : finder.require(glob);
-    StatusReport report = run(found);
+    StatusReport report = run(found, new FolderListings());
     if (glob.equals(TableGlob.ALL)) {
       return report;
     }
@@ -61,7 +61,10 @@ public record Status(RunContext context, Predicate<PublishedTable> isHeldBack) {
   public StatusReport needingAttention(Results<PublishedTable> found) {
     DatedCopies copies = new DatedCopies(found.values(), this::seriesOf);
     StatusReport report =
-        run(found.filter(table -> !isBeingChanged(table) && copies.newerThan(table).isEmpty()));
+        run(
+            found.filter(table -> !isBeingChanged(table) && copies.newerThan(table).isEmpty()),
+            new FolderListings());
+    // A manifest may have been stored since those listings.
     FolderListings listings = new FolderListings();
     return new StatusReport(
         Lists.without(
@@ -113,15 +116,11 @@ public record Status(RunContext context, Predicate<PublishedTable> isHeldBack) {
 
   private boolean isBeingChanged(PublishedTable table) {
     Lease lease = table.state().lease();
-    Instant now = context.clock().now();
-    return lease != null
-        && lease.until().isAfter(now)
-        && lease.until().isBefore(now.plus(MAX_DELIVERY));
+    return lease != null && lease.isLiveAt(context.clock().now());
   }
 
   /** For tables that have been found with all their dated copies. */
-  private StatusReport run(Results<PublishedTable> found) {
-    FolderListings listings = new FolderListings();
+  private StatusReport run(Results<PublishedTable> found, FolderListings listings) {
     Results<TableStatus> rows =
         found.then(all -> context.eachTable(all, table -> Optional.of(statusOf(table, listings))));
     return excuseOlderCopies(new StatusReport(rows.values(), rows.errors()), found);

@@ -6,6 +6,7 @@ import io.gluepublisher.schema.Change;
 import io.gluepublisher.schema.rules.Cure;
 import io.gluepublisher.table.CatalogColumn;
 import io.gluepublisher.table.GlueLimits;
+import io.gluepublisher.table.IcebergParameters;
 import io.gluepublisher.table.TableDefinition;
 import io.gluepublisher.table.state.StateCodec;
 import java.util.ArrayList;
@@ -23,13 +24,7 @@ public final class AnnotationDiff {
 
   /** These follow the files at every publish. */
   private static final Set<String> COMPUTED =
-      Set.of(
-          "EXTERNAL",
-          "classification",
-          TableParameters.COMPRESSION,
-          "table_type",
-          "metadata_location",
-          "previous_metadata_location");
+      Set.of("EXTERNAL", "classification", TableParameters.COMPRESSION);
 
   private final List<Change> changes = new ArrayList<>();
 
@@ -65,7 +60,11 @@ public final class AnnotationDiff {
     Map<String, String> parameters = TableParameters.withoutOutdated(table.parameters());
     parameters
         .keySet()
-        .removeIf(name -> name.startsWith(StateCodec.PREFIX) || COMPUTED.contains(name));
+        .removeIf(
+            name ->
+                name.startsWith(StateCodec.PREFIX)
+                    || COMPUTED.contains(name)
+                    || IcebergParameters.ALL.contains(name));
     return parameters;
   }
 

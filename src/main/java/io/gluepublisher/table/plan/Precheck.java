@@ -14,6 +14,7 @@ import io.gluepublisher.source.export.Export;
 import io.gluepublisher.source.export.PathDates;
 import io.gluepublisher.table.BasicStatistics;
 import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.IcebergParameters;
 import io.gluepublisher.table.state.PublishedTable;
 import io.gluepublisher.table.state.StateCodec;
 import io.gluepublisher.table.state.TableOrder;
@@ -51,9 +52,7 @@ public sealed interface Precheck permits Precheck.Done, CurrentTable {
     boolean resets = settings.reset() && !(isSameSource && order.isResetTo(export));
     boolean isReplay = !resets && order.isReplay(export);
     boolean converts =
-        request.isOverwrite()
-            && !order.isLate(export)
-            && request.namedFormat().filter(named -> !named.equals(state.format())).isPresent();
+        request.isOverwrite() && !order.isLate(export) && request.convertsFrom(state.format());
     if (!resets && (order.isStale(export) || order.isRolledBack(export))) {
       return done(request, table, state, Outcome.STALE);
     }
@@ -110,8 +109,8 @@ public sealed interface Precheck permits Precheck.Done, CurrentTable {
     if (table.definition().storage().format().isSymlink()) {
       return TableFormat.SYMLINK;
     }
-    return table.parameters().containsKey("metadata_location")
-            || "iceberg".equalsIgnoreCase(table.parameters().get("table_type"))
+    return table.parameters().containsKey(IcebergParameters.METADATA_LOCATION)
+            || "iceberg".equalsIgnoreCase(table.parameters().get(IcebergParameters.TABLE_TYPE))
         ? TableFormat.ICEBERG
         : TableFormat.HIVE;
   }

@@ -11,6 +11,7 @@ import io.gluepublisher.common.ReversePatch;
 import io.gluepublisher.table.BasicStatistics;
 import io.gluepublisher.table.CatalogColumn;
 import io.gluepublisher.table.CatalogStorage;
+import io.gluepublisher.table.IcebergParameters;
 import io.gluepublisher.table.StorageFormat;
 import io.gluepublisher.table.TableDefinition;
 import java.util.ArrayList;
@@ -26,9 +27,6 @@ public record DefinitionPatch(@JsonValue JsonNode tree) {
       new ReversePatch(
           Set.of("columns", "additional_locations", "digests", "applied", "rolled_back"),
           DefinitionPatch::isEditedByPeople);
-
-  private static final Set<String> FORMAT_PARAMETERS =
-      Set.of("table_type", "metadata_location", "previous_metadata_location");
 
   /** These hold JSON, which is patched field by field. */
   private static final List<String> DOCUMENTS = List.of(StateCodec.STATE, StateCodec.LOCATIONS);
@@ -79,7 +77,7 @@ public record DefinitionPatch(@JsonValue JsonNode tree) {
           path.size() == 2
               && !name.startsWith(StateCodec.PREFIX)
               && !BasicStatistics.NAMES.contains(name)
-              && !FORMAT_PARAMETERS.contains(name);
+              && !IcebergParameters.ALL.contains(name);
       default -> false;
     };
   }

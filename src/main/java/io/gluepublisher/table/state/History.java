@@ -9,6 +9,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -46,6 +47,10 @@ public record History(List<HistoryEntry> entries, List<String> commits) {
   /** The position of the last entry that passes the test. */
   public OptionalInt last(Predicate<HistoryEntry> test) {
     return IntStream.range(0, entries.size()).filter(at -> test.test(entries.get(at))).max();
+  }
+
+  public Optional<HistoryEntry> lastEntry(Predicate<HistoryEntry> test) {
+    return entries.stream().filter(test).reduce((earlier, later) -> later);
   }
 
   /** The entry whose rollback has begun and not committed. */

@@ -53,11 +53,10 @@ public final class OlderState {
     }
     return UnexpectedErrors.orEmpty(
             () ->
-                History.of(parameters, state).entries().stream()
-                    .filter(
+                History.of(parameters, state)
+                    .lastEntry(
                         entry ->
                             !entry.isRolledBack() && entry.export().manifest().equals(manifest))
-                    .reduce((earlier, later) -> later)
                     .map(entry -> entry.export().exportedAt()))
         .or(() -> Optional.ofNullable(StateCodec.instant(parameters, StateCodec.EXPORTED_AT)))
         .orElse(latest == null ? null : latest.exportedAt());

@@ -11,7 +11,6 @@ import io.gluepublisher.fixtures.PublisherFixture;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
@@ -108,7 +107,7 @@ class PartitionSettingsTest {
     "iceberg,date"
   })
   void aNamedValueIsNullAndALaterExportReplacesIt(String format, String type) {
-    use(format);
+    lake.use(format);
     String settings = "null_partition_values: 'n/a,none', partition_key_types: 'day=" + type + "'";
     lake.publish(export("mon").files("day=2026-01-02/a", "day=none/a"), settings);
 
@@ -123,7 +122,7 @@ class PartitionSettingsTest {
   @ParameterizedTest
   @ValueSource(strings = {"symlink", "iceberg"})
   void twoNullFoldersAreOnePartitionWhereFilesAreListed(String format) {
-    use(format);
+    lake.use(format);
 
     lake.publish(
         export("mon").files("day=none/a", "day=NULL/a", "day=" + NULL + "/a", "day=None/a"),
@@ -150,7 +149,7 @@ class PartitionSettingsTest {
   @ParameterizedTest
   @ValueSource(strings = {"hive", "symlink", "iceberg"})
   void onlyAnOverwriteTurnsATablesTextIntoNull(String format) {
-    use(format);
+    lake.use(format);
     String first = export("mon").files("day=NULL/quay=n/a").store();
     lake.publish(first, "mute_warnings: 'NULL_TEXT_IN_KEY'");
     String setting = "null_partition_values: 'NULL'";
@@ -170,15 +169,6 @@ class PartitionSettingsTest {
 
   private ExportWriter export(String folder) {
     return lake.export(folder, TABLE);
-  }
-
-  private void use(String format) {
-    lake.environment.putAll(
-        Map.of(
-            "GLUE_PUBLISHER_TABLE_FORMAT",
-            format,
-            "GLUE_PUBLISHER_METADATA_LOCATION",
-            "s3://lake/meta/"));
   }
 
   private int filesUnderNull(String format) {

@@ -22,15 +22,6 @@ class RowGatesTest {
   private static final String TABLE = "sales.orders";
   private final PublisherFixture lake = new PublisherFixture();
 
-  private void use(String format) {
-    lake.environment.putAll(
-        Map.of(
-            "GLUE_PUBLISHER_TABLE_FORMAT",
-            format,
-            "GLUE_PUBLISHER_METADATA_LOCATION",
-            "s3://lake/meta/"));
-  }
-
   /** The rows of the partitions 1, 2 and so on; 0 leaves one out. */
   private String export(String folder, String mode, int... rows) {
     ExportWriter export = lake.export(folder, TABLE).mode(mode);
@@ -47,7 +38,7 @@ class RowGatesTest {
   @ParameterizedTest
   @ValueSource(strings = {"hive", "symlink", "iceberg"})
   void eachModeCountsWhatItReplaces(String format) {
-    use(format);
+    lake.use(format);
     assertThat(replaced(lake.publish(export("a", "overwrite", 100, 20)))).isEqualTo("0");
     assertThat(replaced(lake.publish(export("b", "overwrite_partitions", 0, 30, 5))))
         .isEqualTo("20");
@@ -62,7 +53,7 @@ class RowGatesTest {
   @ParameterizedTest
   @ValueSource(strings = {"hive", "symlink", "iceberg"})
   void newPartitionsDoNotMakeUpForALoss(String format) {
-    use(format);
+    lake.use(format);
     lake.publish(export("a", "overwrite", 100, 500));
     String thin = export("b", "overwrite_partitions", 49, 0, 900);
     lake.calls.clear();

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.PublisherFixture;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -43,7 +42,7 @@ class TableWarningsTest {
   @ParameterizedTest
   @ValueSource(strings = {"hive", "symlink", "iceberg"})
   void twoNewTablesOfOneExportOverOneFolderWarnAcrossShards(String format) {
-    use(format);
+    lake.use(format);
     String manifest =
         lake.export("mon", "port.ships")
             .files("a")
@@ -66,7 +65,7 @@ class TableWarningsTest {
   @ParameterizedTest
   @ValueSource(strings = {"symlink", "iceberg"})
   void differentFilesOfOneFolderAreNotShared(String format) {
-    use(format);
+    lake.use(format);
     ExportWriter export =
         lake.export("mon", "port.all").files("a", "b", "c", "d").with("files: ['a']");
     Stream.of("b", "c", "d")
@@ -89,7 +88,7 @@ class TableWarningsTest {
   @ParameterizedTest
   @ValueSource(strings = {"hive", "symlink", "iceberg"})
   void aSecondNamePatternIsSeenInOneGetTables(String format) {
-    use(format);
+    lake.use(format);
     String manifest = tables("mon", "t", 4).store();
     lake.publish(manifest);
     lake.calls.clear();
@@ -130,15 +129,6 @@ class TableWarningsTest {
     ExportWriter export = lake.export(folder);
     IntStream.range(0, count).forEach(n -> export.table("port", prefix + n).files("a"));
     return export;
-  }
-
-  private void use(String format) {
-    lake.environment.putAll(
-        Map.of(
-            "GLUE_PUBLISHER_TABLE_FORMAT",
-            format,
-            "GLUE_PUBLISHER_METADATA_LOCATION",
-            "s3://lake/meta/"));
   }
 
   private static List<String> shared(JsonNode result) {

@@ -203,10 +203,7 @@ class OthersChangesTest {
           "table_format: 'iceberg'");
       if (night < 2) {
         Table engine = IcebergEngine.open(lake, TABLE);
-        engine
-            .manageSnapshots()
-            .createTag("tag" + night, engine.currentSnapshot().snapshotId())
-            .commit();
+        IcebergEngine.tag(engine, "tag" + night);
       }
     }
 
@@ -226,10 +223,7 @@ class OthersChangesTest {
       export("n" + night, "append", "d=" + night + "/a");
       if (night < 2) {
         Table engine = IcebergEngine.open(lake, TABLE);
-        engine
-            .manageSnapshots()
-            .createTag("tag" + night, engine.currentSnapshot().snapshotId())
-            .commit();
+        IcebergEngine.tag(engine, "tag" + night);
       }
     }
     lake.rollBack(TABLE);

@@ -38,15 +38,6 @@ class RollbackTest {
   private static final String TABLE = "sales.orders";
   private final PublisherFixture lake = new PublisherFixture();
 
-  private void use(String format) {
-    lake.environment.putAll(
-        Map.of(
-            "GLUE_PUBLISHER_TABLE_FORMAT",
-            format,
-            "GLUE_PUBLISHER_METADATA_LOCATION",
-            "s3://lake/meta/"));
-  }
-
   private String publish(String folder, String mode, String... files) {
     String manifest = lake.export(folder, TABLE).mode(mode).files(files).store();
     lake.publish(manifest);
@@ -78,7 +69,7 @@ class RollbackTest {
   @ParameterizedTest
   @ValueSource(strings = {"hive", "symlink", "iceberg"})
   void eightExportsOfEveryKindAreUndoneInTurnAndStayOut(String format) {
-    use(format);
+    lake.use(format);
     publish("first", "overwrite", "d=1/a", "d=2/a");
     byte[] wide = DuckParquet.of("SELECT 1::BIGINT AS id, 'x' AS note");
     List<ExportWriter> exports =
@@ -128,13 +119,13 @@ class RollbackTest {
     "hive, symlink, a"
   })
   void aChangeOfFormatIsUndone(String from, String to, String file) {
-    use(from);
+    lake.use(from);
     lake.publish(
         lake.export("a", TABLE)
             .with(file.contains("=") ? "partition_indexes: [['d']]" : "")
             .files(file));
     List<Object> before = view();
-    use(to);
+    lake.use(to);
     publish("b", "overwrite", file);
 
     assertThat(lines(lake.rollBack(TABLE), "changes"))
@@ -150,7 +141,7 @@ class RollbackTest {
   @ParameterizedTest
   @CsvSource({"symlink, a", "symlink, d=1/a", "iceberg, a", "iceberg, d=1/a"})
   void anAppendIsTakenOutFromAmongOthersWithItsColumn(String format, String file) {
-    use(format);
+    lake.use(format);
     publish("a", "overwrite", file);
     List<Object> first = view();
     String bad =
@@ -189,7 +180,7 @@ class RollbackTest {
     "iceberg, d=1/a"
   })
   void earlierFilesMustBeThereAndBeTheSame(String format, String file) {
-    use(format);
+    lake.use(format);
     String earlier = "s3://lake/a/sales/orders/" + file;
     byte[] original = DuckParquet.of("SELECT 1::BIGINT AS id");
     Instant second = lake.clock.now();
@@ -221,7 +212,7 @@ class RollbackTest {
     "iceberg, d=1/a"
   })
   void anExportInPlaceCannotBeUndone(String format, String file) {
-    use(format);
+    lake.use(format);
     lake.publish(lake.export("a", TABLE).file(file, DuckParquet.of("SELECT 1.5::DOUBLE AS x")));
     lake.clock.sleep(Duration.ofMinutes(1));
     lake.publish(lake.export("a", TABLE).file(file, DuckParquet.of("SELECT 2.5::DOUBLE AS x")));
@@ -370,7 +361,7 @@ class RollbackTest {
   @ValueSource(booleans = {true, false})
   void aLargeTableNeedsMetadataLocation(boolean hasOne) {
     if (hasOne) {
-      use("hive");
+      lake.use("hive");
     }
     String[] many = IntStream.range(0, 2000).mapToObj(n -> "d=" + n + "/a").toArray(String[]::new);
     lake.environment.put("GLUE_PUBLISHER_MAX_ROW_LOSS", "100");
@@ -389,7 +380,7 @@ class RollbackTest {
 
   @Test
   void aHiveTableIsPublishedThoughItsUndoRecordIsRefused() {
-    use("hive");
+    lake.use("hive");
     publish(
         "a",
         "overwrite",
@@ -412,7 +403,7 @@ class RollbackTest {
     "iceberg, overwrite_partitions, .ledger.json"
   })
   void whatOnlyARollbackNeedsGoesAfterEightExports(String format, String mode, String suffix) {
-    use(format);
+    lake.use(format);
     for (int n = 0; n < 45; n++) {
       publish("run" + n, mode, "d=1/a");
       if (n % 5 == 4 && n < 30) {
@@ -436,7 +427,7 @@ class RollbackTest {
   @ParameterizedTest
   @ValueSource(strings = {"hive", "symlink", "iceberg"})
   void aTableWithNoHistoryRollsBackWhatIsPublishedFromNowOn(String format) {
-    use(format);
+    lake.use(format);
     String old = publish("a", "overwrite", "d=1/a");
     Map<String, String> released = new HashMap<>(lake.table(TABLE).parameters());
     released
@@ -454,7 +445,7 @@ class RollbackTest {
   @ParameterizedTest
   @CsvSource({"symlink, a", "symlink, d=1/a", "iceberg, d=1/a"})
   void anAttemptThatLostItsCommitLeavesNoUploads(String format, String file) {
-    use(format);
+    lake.use(format);
     publish("a", "overwrite", file);
     String bad = publish("b", "append", file);
     publish("c", "append", file);
@@ -478,7 +469,7 @@ class RollbackTest {
 
   @Test
   void takingOutAnOldAppendLeavesNoListBehind() {
-    use("symlink");
+    lake.use("symlink");
     publish("a", "overwrite", "a");
     String bad = publish("b", "append", "a");
     IntStream.range(0, 9).forEach(n -> publish("c" + n, "append", "a"));
@@ -493,7 +484,7 @@ class RollbackTest {
 
   @Test
   void icebergSaysWhyARestoredFileIsRefused() {
-    use("iceberg");
+    lake.use("iceberg");
     publish("a", "overwrite", "a");
     publish("b", "overwrite", "a");
     String earlier = "s3://lake/a/sales/orders/a";
@@ -525,7 +516,7 @@ class RollbackTest {
   @ParameterizedTest
   @ValueSource(strings = {"hive", "symlink", "iceberg"})
   void aMarkedDatedCopyMakesNoOtherExportStale(String format) {
-    use(format);
+    lake.use(format);
     lake.environment.put("GLUE_PUBLISHER_PUBLISH_SCHEMA_PATTERN", "{schema}_{date}");
     String copy = "sales_20260304.orders";
     String good = lake.export("a", TABLE).files("d=1/a").store();
@@ -556,7 +547,7 @@ class RollbackTest {
   @ParameterizedTest
   @ValueSource(strings = {"hive", "symlink", "iceberg"})
   void aColumnThatIsExcludedTodayDoesNotReturn(String format) {
-    use(format);
+    lake.use(format);
     lake.publish(
         lake.export("a", TABLE)
             .file("d=1/a", DuckParquet.of("SELECT 1::BIGINT AS id, 'x' AS \"National ID\"")));
@@ -576,7 +567,7 @@ class RollbackTest {
   @ParameterizedTest
   @ValueSource(strings = {"symlink", "iceberg"})
   void replaysOfALongHistoryAreNoNewExportsAfterARollback(String format) {
-    use(format);
+    lake.use(format);
     List<String> appends =
         IntStream.range(0, 55).mapToObj(n -> publish("run" + n, "append", "d=1/a")).toList();
     lake.rollBack(TABLE, appends.get(52), "");
@@ -592,7 +583,7 @@ class RollbackTest {
   @ParameterizedTest
   @CsvSource({"symlink, a", "symlink, d=1/a", "iceberg, a"})
   void undoingALateAppendDoesNotBringBackANewerOneThatWasTakenOut(String format, String file) {
-    use(format);
+    lake.use(format);
     String first = publish("a", "overwrite", file);
     String late = lake.export("b", TABLE).mode("append").files(file).store();
     String newest = publish("c", "append", file);
@@ -607,7 +598,7 @@ class RollbackTest {
 
   @Test
   void anAppendStaysIfAnInterruptedOneHasSinceListedItsFile() {
-    use("symlink");
+    lake.use("symlink");
     publish("a", "overwrite", "d=1/a");
     String older = lake.export("b", TABLE).mode("append").files("d=1/a").store();
     String newer =
