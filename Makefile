@@ -34,7 +34,7 @@ demo:
 
 # Starts clean, because Error Prone only sees the classes that are compiled anew.
 test:
-	scripts/python -c 'from cfnlint.runner import main; main()' --regions us-east-1 --template template.yaml
+	scripts/python -c 'from cfnlint.runner import main; main()' --regions us-east-1 --template template.yaml docs/start-workflow.yaml
 	for file in statemachine/*.asl.json; do scripts/asl-validator --json-path $$file || exit; done
 	$(WITH_ENDPOINT) $(MVN) -Plint,integration clean spotless:check verify
 

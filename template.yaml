@@ -46,6 +46,16 @@ Parameters:
     Default: rate(1 hour)
     AllowedPattern: '((rate|cron)\(.+\))?'
     ConstraintDescription: must be empty or a schedule such as rate(1 hour) or cron(0 6 * * ? *)
+  PublishOnFiles:
+    Type: String
+    Description: Queue every file's event, for the routes that have publish_on_files.
+    Default: "false"
+    AllowedValues: ["true", "false"]
+  AllowTagging:
+    Type: String
+    Description: Let the role add Lake Formation tags, as lf_tags needs.
+    Default: "false"
+    AllowedValues: ["true", "false"]
   AllowDrop:
     Type: String
     Description: Let the role drop tables and databases, as keep_exports and prune_missing need.
@@ -220,7 +230,7 @@ Parameters:
   # Running it.
   EventBusArn:
     Type: String
-    Description: An event bus that gets a Table Published event for each table created or updated.
+    Description: An event bus that is told of each table and export that is published, and each export that is rejected.
     Default: ""
     AllowedPattern: "(arn:[^:]+:events:[^*? ]+:event-bus/[^*? ]+)?"
     ConstraintDescription: must be empty or an event bus's ARN
@@ -396,6 +406,8 @@ Conditions:
     - !Condition ChecksOnly
     - !And [!Not [!Condition HasConfig], !Equals [!Ref MaintainSchedule, rate(1 hour)]]
   MayDrop: !Equals [!Ref AllowDrop, "true"]
+  MayTag: !Equals [!Ref AllowTagging, "true"]
+  OnFiles: !Equals [!Ref PublishOnFiles, "true"]
   Fn::ForEach::Locations:
     - Number
     - ["2", "3", "4", "5", "6", "7", "8", "9", "10"]
@@ -540,6 +552,89 @@ Resources:
           DeadLetterConfig:
             Arn: !GetAtt FailedEvents.Arn
 
+  FilesRule:
+    Type: AWS::Events::Rule
+    Condition: OnFiles
+    Properties:
+      State: ENABLED
+      EventPattern:
+        source: [aws.s3]
+        detail-type: [Object Created, Object Deleted]
+        detail:
+          bucket:
+            name:
+              - !Ref ExportBucket
+              - !If [HasLocation2, !Ref ExportBucket2, !Ref AWS::NoValue]
+              - !If [HasLocation3, !Ref ExportBucket3, !Ref AWS::NoValue]
+              - !If [HasLocation4, !Ref ExportBucket4, !Ref AWS::NoValue]
+              - !If [HasLocation5, !Ref ExportBucket5, !Ref AWS::NoValue]
+              - !If [HasLocation6, !Ref ExportBucket6, !Ref AWS::NoValue]
+              - !If [HasLocation7, !Ref ExportBucket7, !Ref AWS::NoValue]
+              - !If [HasLocation8, !Ref ExportBucket8, !Ref AWS::NoValue]
+              - !If [HasLocation9, !Ref ExportBucket9, !Ref AWS::NoValue]
+              - !If [HasLocation10, !Ref ExportBucket10, !Ref AWS::NoValue]
+          object:
+            key:
+              - prefix: !Ref ExportPrefix
+              - !If [HasLocation2, {prefix: !Ref ExportPrefix2}, !Ref AWS::NoValue]
+              - !If [HasLocation3, {prefix: !Ref ExportPrefix3}, !Ref AWS::NoValue]
+              - !If [HasLocation4, {prefix: !Ref ExportPrefix4}, !Ref AWS::NoValue]
+              - !If [HasLocation5, {prefix: !Ref ExportPrefix5}, !Ref AWS::NoValue]
+              - !If [HasLocation6, {prefix: !Ref ExportPrefix6}, !Ref AWS::NoValue]
+              - !If [HasLocation7, {prefix: !Ref ExportPrefix7}, !Ref AWS::NoValue]
+              - !If [HasLocation8, {prefix: !Ref ExportPrefix8}, !Ref AWS::NoValue]
+              - !If [HasLocation9, {prefix: !Ref ExportPrefix9}, !Ref AWS::NoValue]
+              - !If [HasLocation10, {prefix: !Ref ExportPrefix10}, !Ref AWS::NoValue]
+      Targets:
+        - Id: Files
+          Arn: !GetAtt FileEvents.Arn
+          # The function takes a bare detail for no manifest, so none is published twice.
+          InputPath: $.detail
+          DeadLetterConfig:
+            Arn: !GetAtt FailedEvents.Arn
+
+  FileEvents:
+    Type: AWS::SQS::Queue
+    Condition: OnFiles
+    Properties:
+      MessageRetentionPeriod: 345600
+      SqsManagedSseEnabled: true
+      # Lambda requires at least the function's timeout.
+      VisibilityTimeout: 930
+      RedrivePolicy:
+        deadLetterTargetArn: !GetAtt FailedEvents.Arn
+        maxReceiveCount: 5
+
+  FileEventsPolicy:
+    Type: AWS::SQS::QueuePolicy
+    Condition: OnFiles
+    Properties:
+      Queues: [!Ref FileEvents]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              Service: events.amazonaws.com
+            Action: sqs:SendMessage
+            Resource: !GetAtt FileEvents.Arn
+            Condition:
+              ArnEquals:
+                aws:SourceArn: !GetAtt FilesRule.Arn
+
+  FileEventsMapping:
+    Type: AWS::Lambda::EventSourceMapping
+    Condition: OnFiles
+    Properties:
+      EventSourceArn: !GetAtt FileEvents.Arn
+      FunctionName: !Ref PublishFunction.Alias
+      BatchSize: 1000
+      MaximumBatchingWindowInSeconds: 10
+      FunctionResponseTypes: [ReportBatchItemFailures]
+      # A table takes one commit at a time, so larger batches help and more of them do not.
+      ScalingConfig:
+        MaximumConcurrency: 2
+
   # Through DeliveryMachine, so that a run that is out of time goes on.
   MaintainRule:
     Type: AWS::Events::Rule
@@ -676,6 +771,7 @@ Resources:
               - Effect: Allow
                 Action:
                   - glue:CreateDatabase
+                  - !If [MayTag, glue:GetDatabase, !Ref AWS::NoValue]
                   - glue:GetDatabases
                   - glue:GetTable
                   - glue:GetTables
@@ -714,6 +810,13 @@ Resources:
                           - arn:${AWS::Partition}:glue:${AWS::Region}:${Owner}
                           - Owner: !If [HasCatalogId, !Ref CatalogId, !Ref AWS::AccountId]
                 - !Ref AWS::NoValue
+              # Lake Formation's actions take no resource. Its own grants say which tags go on which tables.
+              - !If
+                - MayTag
+                - Effect: Allow
+                  Action: lakeformation:AddLFTagsToResource
+                  Resource: "*"
+                - !Ref AWS::NoValue
               - !If
                 - HasSecret
                 - Effect: Allow
@@ -743,6 +846,12 @@ Resources:
               - Effect: Allow
                 Action: sqs:SendMessage
                 Resource: !GetAtt FailedEvents.Arn
+              - !If
+                - OnFiles
+                - Effect: Allow
+                  Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+                  Resource: !GetAtt FileEvents.Arn
+                - !Ref AWS::NoValue
               - !If
                 - HasDecryptKeys
                 - Effect: Allow
@@ -879,7 +988,10 @@ Resources:
             Resource: !GetAtt FailedEvents.Arn
             Condition:
               ArnEquals:
-                aws:SourceArn: [!GetAtt PublishFunctionJsonManifest.Arn, !GetAtt MaintainRule.Arn]
+                aws:SourceArn:
+                  - !GetAtt PublishFunctionJsonManifest.Arn
+                  - !GetAtt MaintainRule.Arn
+                  - !If [OnFiles, !GetAtt FilesRule.Arn, !Ref AWS::NoValue]
 
   # SQS's own redrive needs a second queue and a consumer for it, such as a pipe, which some regions lack.
   ReplayMachine:

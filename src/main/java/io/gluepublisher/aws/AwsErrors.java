@@ -202,9 +202,11 @@ public final class AwsErrors {
     String onPath = ", and DATA_LOCATION_ACCESS on the data's path if that is registered";
     return switch (action) {
       case "glue:CreateDatabase" -> "CREATE_DATABASE on the catalog";
+      case LakeFormationTags.ACTION ->
+          "ASSOCIATE on the tag, and a permission with the grant option on what it tags";
       case "glue:DeleteTable" -> "DROP on the table";
       case "glue:DeleteDatabase" -> "DROP on the database";
-      case "glue:GetDatabases" -> "DESCRIBE on the databases";
+      case "glue:GetDatabase", "glue:GetDatabases" -> "DESCRIBE on the databases";
       case "glue:CreateTable" -> "CREATE_TABLE and DESCRIBE on the database" + onPath;
       case "glue:GetTable", "glue:GetTables" ->
           "DESCRIBE and CREATE_TABLE on the database (it refuses even a table that does not exist"

@@ -9,19 +9,19 @@ import software.amazon.awssdk.services.eventbridge.model.PutEventsRequestEntry;
 import software.amazon.awssdk.services.eventbridge.model.PutEventsResponse;
 import software.amazon.awssdk.services.eventbridge.model.PutEventsResultEntry;
 
-/** Sends Table Published events to one EventBridge bus. */
+/** Sends events to one EventBridge bus. */
 public record EventBus(EventBridgeClient client, ServiceCaller caller, String name) {
   private static final String ACTION = "events:PutEvents";
   private static final int BATCH = 10;
 
-  public void send(List<String> details) {
-    Lists.batches(details, BATCH).forEach(this::sendBatch);
+  public void send(String detailType, List<String> details) {
+    Lists.batches(details.stream().map(detail -> entry(detailType, detail)).toList(), BATCH)
+        .forEach(this::sendBatch);
   }
 
-  private void sendBatch(List<String> details) {
+  private void sendBatch(List<PutEventsRequestEntry> entries) {
     for (EntryError<PutEventsRequestEntry> error :
-        caller.untilApplied(
-            "event entries", details.stream().map(this::entry).toList(), this::attempt)) {
+        caller.untilApplied("event entries", entries, this::attempt)) {
       throw error.explain(name);
     }
   }
@@ -40,11 +40,11 @@ public record EventBus(EventBridgeClient client, ServiceCaller caller, String na
     return errors;
   }
 
-  private PutEventsRequestEntry entry(String detail) {
+  private PutEventsRequestEntry entry(String detailType, String detail) {
     return PutEventsRequestEntry.builder()
         .eventBusName(name)
         .source("glue-publisher")
-        .detailType("Table Published")
+        .detailType(detailType)
         .detail(detail)
         .build();
   }

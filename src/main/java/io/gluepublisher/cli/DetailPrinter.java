@@ -5,8 +5,8 @@ import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.SafeText;
 import io.gluepublisher.format.FileProblem;
 import io.gluepublisher.format.Verification;
+import io.gluepublisher.report.ChangedPartitions;
 import io.gluepublisher.report.Outcome;
-import io.gluepublisher.report.PartitionCounts;
 import io.gluepublisher.report.Report;
 import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.report.TableResult;
@@ -60,10 +60,10 @@ record DetailPrinter(Terminal terminal) {
     terminal.line(Colour.YELLOW, "    ~ " + what + ": " + from + " -> " + to);
   }
 
-  void partitions(PartitionCounts counts) {
-    partitions(Colour.GREEN, "+", counts.added());
-    partitions(Colour.YELLOW, "~", counts.updated());
-    partitions(Colour.RED, "-", counts.removed());
+  void partitions(ChangedPartitions counts) {
+    partitions(Colour.GREEN, "+", counts.added().size());
+    partitions(Colour.YELLOW, "~", counts.updated().size());
+    partitions(Colour.RED, "-", counts.removed().size());
   }
 
   private void partitions(Colour colour, String mark, long count) {

@@ -1,8 +1,8 @@
 package io.gluepublisher.cli;
 
 import io.gluepublisher.cli.Terminal.Colour;
+import io.gluepublisher.report.ChangedPartitions;
 import io.gluepublisher.report.Outcome;
-import io.gluepublisher.report.PartitionCounts;
 import io.gluepublisher.report.Report;
 import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.report.TableResult;
@@ -66,9 +66,14 @@ record PublishPrinter(Terminal terminal, boolean namesExports) {
     return table.outcome() == Outcome.UPDATED && rows.before() != null && rows.after() != null;
   }
 
-  private static String partitions(PartitionCounts counts) {
+  private static String partitions(ChangedPartitions counts) {
     return counts.total() == 0
         ? ""
-        : "+" + counts.added() + " ~" + counts.updated() + " -" + counts.removed();
+        : "+"
+            + counts.added().size()
+            + " ~"
+            + counts.updated().size()
+            + " -"
+            + counts.removed().size();
   }
 }

@@ -6,6 +6,7 @@ import io.gluepublisher.common.Upload;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.format.StagedChange;
+import io.gluepublisher.report.Provenance;
 import io.gluepublisher.report.TableResult;
 import io.gluepublisher.table.CatalogTable;
 import io.gluepublisher.table.TableDefinition;
@@ -34,6 +35,7 @@ final class CommitAttempt {
   private final Services aws;
   private final TableLease lease;
   private final UndoStore undoStore;
+  private final TableWriter writer;
   private final TableWrite write;
   private final Supplier<@Nullable CatalogTable> reader;
   private final Set<S3Uri> uploads = new HashSet<>();
@@ -42,12 +44,13 @@ final class CommitAttempt {
       Services aws,
       TableLease lease,
       UndoStore undoStore,
-      TableWrite write,
+      TableWriter writer,
       Supplier<@Nullable CatalogTable> reader) {
     this.aws = aws;
     this.lease = lease;
     this.undoStore = undoStore;
-    this.write = write;
+    this.writer = writer;
+    this.write = writer.write();
     this.reader = reader;
   }
 
@@ -55,9 +58,8 @@ final class CommitAttempt {
    * Gives the result, with any warning of the commit's own, or throws {@link
    * CommitConflictException}.
    */
-  TableResult run(TableResult planned, boolean announces) {
+  TableResult run(TableResult planned, @Nullable Provenance announces) {
     HistoryChange change = write.history();
-    lease.requireAbsentIfHidden(write.options().databaseDescription());
     HistoryEntry.Undo undo = null;
     TableResult result = planned;
     try {
@@ -81,15 +83,15 @@ final class CommitAttempt {
                 .storedIn(write.committed(table))
                 .withParameters(
                     all -> {
-                      if (announces) {
-                        EventOutbox.add(announced, all);
+                      if (announces != null) {
+                        EventOutbox.add(announced, announces, all);
                       }
                     });
     TableDefinition whole = commit.apply(begun);
     List<Upload> metadata = write.staged().metadata().uploads().apply(whole.parameters());
     metadata.forEach(upload -> uploads.add(upload.uri()));
     try {
-      new TableWriter(aws, lease, write).write(metadata, begun, whole, commit);
+      writer.send(metadata, begun, whole, commit);
     } catch (PublishException | CommitConflictException e) {
       deleteQuietly(this::unusedUploads);
       throw e;

@@ -2,9 +2,12 @@ package io.gluepublisher.commit;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gluepublisher.aws.EventBus;
 import io.gluepublisher.aws.glue.GlueTables;
 import io.gluepublisher.common.Json;
+import io.gluepublisher.report.Provenance;
 import io.gluepublisher.report.TableResult;
 import io.gluepublisher.table.CatalogTable;
 import io.gluepublisher.table.TableDefinition;
@@ -29,12 +32,13 @@ public record EventOutbox(GlueTables tables, EventBus bus, TableName name) {
   private static final int MAX_OUTBOX = 100_000;
 
   private static final int MAX_ATTEMPTS = 3;
+  private static final int MAX_PARTITIONS = 100;
 
   public record StoredEvents(@JsonProperty(required = true) List<JsonNode> events) {}
 
-  public static void add(TableResult result, Map<String, String> parameters) {
+  static void add(TableResult result, Provenance export, Map<String, String> parameters) {
     List<JsonNode> pending = pending(parameters);
-    pending.add(result.json(MAX_DETAIL));
+    pending.add(detailOf(result, export));
     store(pending, parameters);
     while (parameters.getOrDefault(PARAMETER, "").length() > MAX_OUTBOX) {
       pending.remove(0);
@@ -49,7 +53,7 @@ public record EventOutbox(GlueTables tables, EventBus bus, TableName name) {
   public void flush() {
     Optional<CatalogTable> table = tables.get(name).filter(EventOutbox::hasPending);
     List<JsonNode> sent = table.map(found -> pending(found.parameters())).orElse(List.of());
-    bus.send(sent.stream().map(Json::text).toList());
+    bus.send("Table Published", sent.stream().map(Json::text).toList());
     // If they cannot be removed, they are only sent once more.
     for (int attempt = 0; attempt < MAX_ATTEMPTS && table.isPresent(); attempt++) {
       TableDefinition cleared = table.get().definition().withParameters(all -> remove(sent, all));
@@ -77,5 +81,19 @@ public record EventOutbox(GlueTables tables, EventBus bus, TableName name) {
     parameters.compute(
         PARAMETER,
         (same, old) -> pending.isEmpty() ? null : StateCodec.write(new StoredEvents(pending)));
+  }
+
+  private static ObjectNode detailOf(TableResult result, Provenance export) {
+    ObjectNode detail = result.json(MAX_DETAIL / 3).setAll(export.json());
+    ArrayNode partitions = detail.putArray("changed_partitions");
+    result
+        .partitions()
+        .all()
+        .limit(MAX_PARTITIONS)
+        .forEach(partition -> partition.forEach(partitions.addObject()::put));
+    while (!partitions.isEmpty() && Json.text(detail).length() > MAX_DETAIL) {
+      partitions.remove(partitions.size() - 1);
+    }
+    return detail;
   }
 }

@@ -38,5 +38,5 @@ public interface Operation {
   }
 
   /** What is written. */
-  sealed interface Commit permits TableWrite, TableDrop {}
+  sealed interface Commit permits TableWrite, TableDrop, TagWrite {}
 }

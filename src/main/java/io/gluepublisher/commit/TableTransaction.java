@@ -1,5 +1,6 @@
 package io.gluepublisher.commit;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.gluepublisher.aws.EventBus;
@@ -8,6 +9,7 @@ import io.gluepublisher.aws.glue.GlueDatabases;
 import io.gluepublisher.aws.glue.GlueTables;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
+import io.gluepublisher.report.Provenance;
 import io.gluepublisher.report.TableResult;
 import io.gluepublisher.table.CatalogTable;
 import io.gluepublisher.table.TableDefinition;
@@ -30,6 +32,7 @@ public final class TableTransaction {
   private final Supplier<Optional<CatalogTable>> reader;
   private final Function<TableDefinition, UndoStore> undoStores;
   private final @Nullable EventBus events;
+  private final TableTagger tagger;
   private final TableLease lease;
   private boolean hasEvents;
 
@@ -43,7 +46,9 @@ public final class TableTransaction {
       GlueDatabases databases,
       Supplier<Optional<CatalogTable>> reader,
       Function<TableDefinition, UndoStore> undoStores,
+      TableTagger tagger,
       @Nullable EventBus events) {
+    this.tagger = tagger;
     this.aws = aws;
     this.name = name;
     this.reader = reader;
@@ -65,7 +70,8 @@ public final class TableTransaction {
     // Later plans see only what is left to do, so the result is that of the first one that wrote.
     TableResult first = null;
     for (int reads = 0, attempts = 0; attempts < MAX_ATTEMPTS; reads++) {
-      CatalogTable table = read();
+      CatalogTable found = read();
+      CatalogTable table = found == null || tagger.isPlaceholder(found) ? null : found;
       hasEvents |= table != null && EventOutbox.hasPending(table);
       Operation.Plan plan;
       try {
@@ -73,7 +79,7 @@ public final class TableTransaction {
         if (settled.isPresent()) {
           return requireNonNullElse(first, settled.get());
         }
-        if (table != null && table.version().isEmpty() && reads == 0) {
+        if (found != null && found.version().isEmpty() && reads == 0) {
           // GetTables may leave out the VersionId that a write needs.
           continue;
         }
@@ -85,7 +91,7 @@ public final class TableTransaction {
       } catch (ExportRejectedException | CommitConflictException e) {
         // A refusal may come of a half-done commit, or of metadata that later commits have deleted.
         if (e instanceof ExportRejectedException
-            && Objects.equals(versionOf(read()), versionOf(table))) {
+            && Objects.equals(versionOf(read()), versionOf(found))) {
           throw e;
         }
         attempts++;
@@ -98,7 +104,7 @@ public final class TableTransaction {
       }
       int writesBefore = lease.writes();
       try {
-        TableResult committed = commit(plan.commit(), result);
+        TableResult committed = commit(plan.commit(), found, result);
         if (!plan.isPreliminary()) {
           return committed;
         }
@@ -117,18 +123,40 @@ public final class TableTransaction {
     return table == null ? null : table.version();
   }
 
-  private TableResult commit(Operation.Commit commit, TableResult result) {
+  private TableResult commit(
+      Operation.Commit commit, @Nullable CatalogTable found, TableResult result) {
     aws.deadline().check();
-    if (commit instanceof TableDrop drop) {
-      drop.run(aws, lease);
-      return result;
+    if (commit instanceof TableWrite write) {
+      return write(write, found, result);
     }
-    TableWrite write = (TableWrite) commit;
-    boolean announces =
-        events != null && write.options().announces() && result.outcome().isChange();
-    hasEvents |= announces;
+    if (commit instanceof TagWrite only) {
+      TableDefinition table = requireNonNull(found).definition();
+      lease.replace(
+          tagger.add(only.tags(), found, table, null, lease), only.tags().recordedIn(table), false);
+    } else {
+      ((TableDrop) commit).run(aws, lease);
+    }
+    return result;
+  }
+
+  private TableResult write(TableWrite planned, @Nullable CatalogTable found, TableResult result) {
+    TableWrite.Options options = planned.options();
+    lease.requireAbsentIfHidden(options.databaseDescription());
+    TableDefinition definition = planned.staged().definition();
+    CatalogTable before =
+        options.tags() == null
+            ? found
+            : tagger.add(options.tags(), found, definition, options.databaseDescription(), lease);
+    TableWrite write = planned.current().exists() ? planned.over(requireNonNull(before)) : planned;
+    Provenance announces =
+        events != null && result.outcome().isChange() ? options.announces() : null;
+    hasEvents |= announces != null;
     return new CommitAttempt(
-            aws, lease, undoStores.apply(write.staged().definition()), write, this::read)
+            aws,
+            lease,
+            undoStores.apply(definition),
+            new TableWriter(aws, lease, write, before),
+            this::read)
         .run(result, announces);
   }
 

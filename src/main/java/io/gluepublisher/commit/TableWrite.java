@@ -1,8 +1,11 @@
 package io.gluepublisher.commit;
 
 import io.gluepublisher.format.StagedChange;
+import io.gluepublisher.report.Provenance;
 import io.gluepublisher.table.BasicStatistics;
+import io.gluepublisher.table.CatalogTable;
 import io.gluepublisher.table.TableDefinition;
+import io.gluepublisher.table.TableTags;
 import io.gluepublisher.table.plan.CurrentTable;
 import io.gluepublisher.table.plan.IndexChanges;
 import io.gluepublisher.table.state.StateCodec;
@@ -30,11 +33,15 @@ public record TableWrite(
   /**
    * What only some operations ask for.
    *
-   * @param announces the result is sent as an event
+   * @param announces the export that the change's event names; null for no event
+   * @param tags those to add before the write; null if none is due
    * @param archives the opposite of UpdateTable's {@code SkipArchive}; Glue limits table versions
    */
   public record Options(
-      boolean announces, boolean archives, @Nullable String databaseDescription) {}
+      @Nullable Provenance announces,
+      boolean archives,
+      @Nullable String databaseDescription,
+      @Nullable TableTags tags) {}
 
   /** A change that ends in the state that it begins with. */
   public static TableWrite of(
@@ -43,7 +50,7 @@ public record TableWrite(
       TableState state,
       IndexChanges indexes,
       HistoryChange history,
-      boolean announces) {
+      @Nullable Provenance announces) {
     TableState after = state.withLease(null).withWatermarks(staged.watermarks());
     return new TableWrite(
         current,
@@ -52,7 +59,7 @@ public record TableWrite(
         after::storedIn,
         indexes,
         history,
-        new Options(announces, false, null));
+        new Options(announces, false, null, null));
   }
 
   /** The definition while the partitions are being written, when it has no figures. */
@@ -72,5 +79,27 @@ public record TableWrite(
 
   public TableDefinition committed(TableDefinition begun) {
     return atCommit.apply(begun.withParameters(all -> all.putAll(staged.totals().parameters())));
+  }
+
+  /** The same, recording these tags as the table's, and adding them first if they are due. */
+  TableWrite tagging(TableTags tags, boolean areDue) {
+    return new TableWrite(
+        current,
+        staged.withDefinition(tags.recordedIn(staged.definition())),
+        state,
+        atCommit,
+        indexes,
+        history,
+        new Options(
+            options.announces,
+            options.archives,
+            options.databaseDescription,
+            areDue ? tags : null));
+  }
+
+  /** The same, on top of a later version of the table. */
+  TableWrite over(CatalogTable table) {
+    return new TableWrite(
+        current.withTable(table), staged, state, atCommit, indexes, history, options);
   }
 }

@@ -12,13 +12,19 @@ import io.gluepublisher.table.plan.PartitionWrites;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** Sends one commit's uploads and writes, in an order that any later run can finish. */
-record TableWriter(Services aws, TableLease lease, TableWrite write) {
+/**
+ * Sends one commit's uploads and writes, in an order that any later run can finish.
+ *
+ * @param inGlue the table that is replaced, which for a new one is null or its placeholder
+ */
+record TableWriter(
+    Services aws, TableLease lease, TableWrite write, @Nullable CatalogTable inGlue) {
   /**
    * {@code whole} is {@code begun} committed. Under a lease, others may edit the table before that.
    */
-  void write(
+  void send(
       List<Upload> uploads,
       TableDefinition begun,
       TableDefinition whole,
@@ -30,7 +36,7 @@ record TableWriter(Services aws, TableLease lease, TableWrite write) {
       before.add(() -> lease.createDatabaseIfMissing(write.options().databaseDescription()));
     }
     aws.executor().forEach(before, Runnable::run);
-    if (write.staged().partitions().isEmpty() && (!current.exists() || write.indexes().isEmpty())) {
+    if (write.staged().partitions().isEmpty() && (inGlue == null || write.indexes().isEmpty())) {
       // One conditional write is atomic, and needs no lease.
       createOrUpdate(whole);
     } else {
@@ -62,18 +68,17 @@ record TableWriter(Services aws, TableLease lease, TableWrite write) {
       partitions.delete(writes.deletes());
       write.indexes().deletes().forEach(index -> indexes.delete(index, lease));
     }
-    if (current.exists()) {
+    if (inGlue != null) {
       write.indexes().creates().forEach(index -> indexes.create(index, lease));
     }
   }
 
   private void createOrUpdate(TableDefinition definition) {
     GlueLimits.check(definition);
-    CatalogTable before = write.current().table();
-    if (before == null) {
+    if (inGlue == null) {
       lease.create(definition, write.indexes().creates(), write.options().databaseDescription());
     } else {
-      lease.replace(before, definition, write.options().archives());
+      lease.replace(inGlue, definition, write.options().archives());
     }
   }
 }

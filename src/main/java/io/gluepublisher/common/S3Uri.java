@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * An object or, if the key is empty or ends in a slash, a folder. Keys are literal, never
@@ -143,5 +144,10 @@ public record S3Uri(String bucket, String key) implements Comparable<S3Uri> {
   @Override
   public String toString() {
     return "s3://" + bucket + "/" + key;
+  }
+
+  /** The nearest first, up to the bucket. */
+  public Stream<S3Uri> foldersAbove() {
+    return Stream.iterate(this, each -> !each.key.isEmpty(), S3Uri::parent).map(S3Uri::parent);
   }
 }

@@ -27,7 +27,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Names tables from their paths, as in {@code dms/{database}/{schema}/{table}/{year}/{month}}. */
-public final class PathPattern {
+public final class PathPattern implements TableLayout {
+  public static final String UNMATCHED = "path_pattern does not match it";
   private static final Set<String> NAMES = Set.of("database", "schema", "table");
   private static final Pattern PART = Pattern.compile("\\{([^{}]*)}|[{}]|\\*+|[^{}*]+");
   private static final Pattern KEY = Pattern.compile("(?:([^{}=]+)=)?\\{([^{}]+)}");
@@ -116,6 +117,7 @@ public final class PathPattern {
    * Whether the last part, as in {@code {table}.parquet}, can match a file. It matches a folder
    * too, as Spark's users give folders such names.
    */
+  @Override
   public boolean namesFiles() {
     return FILE.matcher(text).matches();
   }
@@ -131,6 +133,16 @@ public final class PathPattern {
     return levelOfKey.entrySet().stream()
         .map(key -> new DeclaredKey(key.getKey(), null, null, key.getValue() - depth()))
         .toList();
+  }
+
+  @Override
+  public List<TableFolder> tablesOf(S3Uri file) {
+    return match(file).stream().toList();
+  }
+
+  @Override
+  public String whyUnmatched() {
+    return UNMATCHED;
   }
 
   public Optional<TableFolder> match(S3Uri file) {

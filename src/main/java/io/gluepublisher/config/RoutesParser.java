@@ -152,10 +152,10 @@ public final class RoutesParser {
       try {
         routes.add(routeOf(route.getKey(), route.getValue(), defaults));
       } catch (ExportRejectedException e) {
-        if (mayExcludeColumns(route.getKey(), route.getValue())) {
+        if (mayGuardColumns(route.getKey(), route.getValue())) {
           throw e.withSubject("route " + route.getKey())
               .withNote(
-                  "It excludes columns, so no export is published until its folder is known.");
+                  "It excludes columns or has tags, so no export is published until its folder is known.");
         }
         unplaced.add(inRoute(route.getKey(), e));
       }
@@ -234,8 +234,9 @@ public final class RoutesParser {
         (key, node) -> {
           Setting setting = key.startsWith("x_") ? null : settingOf(key);
           if (setting != null && !isNull(node, setting)) {
-            List<String> items = itemsOf(setting, node);
-            if (setting == Setting.EXCLUDE_COLUMNS) {
+            List<String> items =
+                setting == Setting.LF_TAGS ? LfTagsParser.itemsOf(node) : itemsOf(setting, node);
+            if (setting == Setting.EXCLUDE_COLUMNS || setting == Setting.LF_TAGS) {
               all.withArrayProperty(key).addAll(Json.array(items));
             } else {
               all.set(key, setting.isList() ? Json.array(items) : TextNode.valueOf(items.get(0)));
@@ -284,11 +285,10 @@ public final class RoutesParser {
   }
 
   /** A mistake of indentation makes a route of the key itself. */
-  private static boolean mayExcludeColumns(String name, Node route) {
-    String key = Setting.EXCLUDE_COLUMNS.toString();
-    return name.equals(key)
+  private static boolean mayGuardColumns(String name, Node route) {
+    return Set.of(Setting.EXCLUDE_COLUMNS.toString(), Setting.LF_TAGS.toString()).contains(name)
         || childrenOf(route)
-            .anyMatch(child -> mayExcludeColumns(requireNonNullElse(scalar(child), ""), child));
+            .anyMatch(child -> mayGuardColumns(requireNonNullElse(scalar(child), ""), child));
   }
 
   private static String itemOf(Setting setting, Node node) {
@@ -351,7 +351,7 @@ public final class RoutesParser {
   }
 
   /** A map's fields, with those that {@code <<} merges in. */
-  private static Map<String, Node> fieldsOf(@Nullable Node node, String what) {
+  static Map<String, Node> fieldsOf(@Nullable Node node, String what) {
     Map<String, Node> fields = new LinkedHashMap<>();
     if (node == null || node.getTag().equals(Tag.NULL)) {
       return fields;
@@ -381,7 +381,7 @@ public final class RoutesParser {
     return fields;
   }
 
-  private static PublishException mistake(String template, @Nullable Object... arguments) {
+  static PublishException mistake(String template, @Nullable Object... arguments) {
     return ErrorCode.SETTING_INVALID.reject(template, arguments);
   }
 }

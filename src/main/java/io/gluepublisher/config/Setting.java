@@ -33,6 +33,9 @@ public enum Setting {
   PARTITION_KEY_TYPES(Kind.KEY_TYPES, "Types for partition keys that no manifest types."),
   NULL_PARTITION_VALUES(Kind.TEXTS, "Further folder values that mean null, such as NULL."),
   PATH_PATTERN(Kind.PATTERN, "Name tables from their paths."),
+  CATALOG_TABLES(
+      Kind.GLOBS,
+      "Publish a folder into the tables that Glue has there, whose database.table matches."),
   SCHEMA_CHANGES(Kind.POLICY, "any (the default), additive or none."),
   TABLE_FORMAT(Kind.FORMAT, "auto (the default), hive, symlink or iceberg."),
   ENGINES(
@@ -56,6 +59,8 @@ public enum Setting {
   KEEP_EXPORTS(Kind.COUNT_OR_ALL, "How many dated copies of a table prune keeps. Default: all."),
   PRUNE_MISSING(Kind.SWITCH, "Let prune remove what has lost all its files."),
   SCAN(Kind.SWITCH, "Let maintain publish a route's folder."),
+  PUBLISH_ON_FILES(Kind.SWITCH, "Let a data file's event publish its partition, in a route."),
+  LF_TAGS(Kind.TEXTS, "Lake Formation tags, which only the routes file gives."),
   CONFIG(Kind.TEXT, "The routes file: a path or an s3:// URI."),
   AUTH_FILE(Kind.TEXT, "The credentials file."),
   AUTH_SECRET(Kind.TEXT, "A Secrets Manager secret with the credentials file."),
@@ -67,7 +72,7 @@ public enum Setting {
   VERIFY_FILES(Kind.SWITCH, "Compare each table with its files in S3. Default: true."),
   DATABASE_PREFIX(Kind.TEXT, "What the names of the databases that the role can reach start with."),
   EXPECT_NOTIFICATIONS(Kind.SWITCH, "Let maintain check that the buckets notify EventBridge."),
-  EVENT_BUS(Kind.TEXT, "Send a Table Published event here for each change.");
+  EVENT_BUS(Kind.TEXT, "Send events about tables and exports here.");
 
   /** What a value looks like. A list is an array, or text with commas between the items. */
   enum Kind {

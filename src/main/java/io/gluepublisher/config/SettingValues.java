@@ -1,5 +1,6 @@
 package io.gluepublisher.config;
 
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,6 +8,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.gluepublisher.common.Json;
 import io.gluepublisher.error.ErrorCode;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,6 +34,7 @@ public record SettingValues(ObjectNode tree, Set<Setting> explicit) {
   public static SettingValues fromEnvironment(Map<String, String> environment) {
     ObjectNode layer = Json.object();
     Stream.of(Setting.values())
+        .filter(setting -> setting != Setting.LF_TAGS)
         .forEach(setting -> layer.put(setting.toString(), environment.get(setting.variable())));
     return NONE.under(layer);
   }
@@ -47,8 +51,11 @@ public record SettingValues(ObjectNode tree, Set<Setting> explicit) {
       }
       if (!setting.isPerInvocation()) {
         throw ErrorCode.SETTING_INVALID.reject(
-            "%s cannot be given in an invocation. Set the function's variable %s.",
-            setting, setting.variable());
+            "%s cannot be given in an invocation. Set %s.",
+            setting,
+            setting == Setting.LF_TAGS
+                ? "it in the routes file"
+                : "the function's variable " + setting.variable());
       }
       if (setting.isSwitch() && value.isTextual() && value.asText().isBlank()) {
         throw setting.invalid(value.asText());
@@ -92,7 +99,9 @@ public record SettingValues(ObjectNode tree, Set<Setting> explicit) {
                     itemsOf(setting, layer.get(name)))
                 .map(String::strip)
                 .filter(item -> !item.isEmpty())
-                .distinct()
+                .collect(
+                    toCollection(setting == Setting.LF_TAGS ? ArrayList::new : LinkedHashSet::new))
+                .stream()
                 .toList();
         if (items.isEmpty()) {
           all.remove(name);

@@ -8,10 +8,13 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gluepublisher.common.Json;
+import io.gluepublisher.common.Lists;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.schema.TableFormat;
 import io.gluepublisher.schema.rules.RulePolicy;
+import io.gluepublisher.source.export.ExportTable;
+import io.gluepublisher.source.export.TableContents;
 import io.gluepublisher.table.MetadataFolders;
 import io.gluepublisher.table.TableName;
 import java.math.BigDecimal;
@@ -41,6 +44,7 @@ public record Settings(
     @JsonProperty("n_jobs") Integer jobs,
     List<Glob> excludeFiles,
     @Nullable PathPattern pathPattern,
+    List<Glob> catalogTables,
     SchemaPolicy schemaChanges,
     @Nullable TableFormat tableFormat,
     @Nullable BigDecimal maxRowLoss,
@@ -53,6 +57,8 @@ public record Settings(
     @Nullable Integer keepExports,
     boolean pruneMissing,
     boolean scan,
+    boolean publishOnFiles,
+    List<LfTag> lfTags,
     @Nullable String config,
     @Nullable String catalogId,
     List<S3Uri> allowedLocations,
@@ -77,6 +83,10 @@ public record Settings(
       throw ErrorCode.SETTING_INVALID.reject(
           "all_or_nothing cannot be used with shard, as one shard does not see the others' tables. Leave one out.");
     }
+    if (publishOnFiles && origin.route != null && catalogTables.isEmpty() && names.areDated()) {
+      throw ErrorCode.SETTING_INVALID.reject(
+          "publish_on_files adds to one table, so its name cannot have {date}, {timestamp} or {uuid}. Take the token out.");
+    }
   }
 
   public static Settings of(SettingValues given) {
@@ -99,19 +109,23 @@ public record Settings(
             withFile(chosen.settings()), routes.areaOf(chosen, own.allowedLocations), routeNames));
   }
 
-  /** Another path_pattern would name a table so that the route's exclude_columns miss it. */
+  /**
+   * A caller's own way to find tables would name one so that the route's exclude_columns or lf_tags
+   * miss it.
+   */
   private void requireSameSourceNames(Route chosen, Settings own) {
-    boolean isOther =
-        origin.given.explicit().contains(Setting.PATH_PATTERN)
-            && !origin
-                .given
-                .list(Setting.PATH_PATTERN)
-                .equals(own.origin.given.list(Setting.PATH_PATTERN));
-    for (Glob column : own.filter.excludedColumns()) {
-      if (isOther && !column.text().matches("\\*\\.[^.]*")) {
-        throw ErrorCode.SETTING_INVALID.reject(
-            "path_pattern could rename the table whose column the route %s excludes with '%s'. Set it in the routes file.",
-            chosen.name(), column.text());
+    List<Glob> guarded =
+        Lists.concat(own.filter.excludedColumns(), own.lfTags.stream().map(LfTag::glob).toList());
+    for (Setting finder : List.of(Setting.PATH_PATTERN, Setting.CATALOG_TABLES)) {
+      boolean isOther =
+          origin.given.explicit().contains(finder)
+              && !origin.given.list(finder).equals(own.origin.given.list(finder));
+      for (Glob glob : guarded) {
+        if (isOther && !glob.text().matches("\\*(\\.[^.]*)?")) {
+          throw ErrorCode.SETTING_INVALID.reject(
+              "%s could rename the table that the route %s guards with '%s'. Set it in the routes file.",
+              finder, chosen.name(), glob.text());
+        }
       }
     }
   }
@@ -152,6 +166,7 @@ public record Settings(
   public String shapingText() {
     return Stream.of(
             Setting.PATH_PATTERN,
+            Setting.CATALOG_TABLES,
             Setting.EXCLUDE_COLUMNS,
             Setting.RESTORE_COLUMNS,
             Setting.EXCLUDE_FILES,
@@ -165,5 +180,29 @@ public record Settings(
   public Optional<MetadataFolders> metadataFoldersOf(TableName name) {
     return Optional.ofNullable(metadataLocation)
         .map(root -> new MetadataFolders(root, name.database(), name.table()));
+  }
+
+  public @Nullable String routeName() {
+    return origin.route == null ? null : origin.route.name();
+  }
+
+  /** Whether a data file's event publishes its partition. */
+  public boolean streams() {
+    return route() != null && publishOnFiles;
+  }
+
+  /** Whether the route's tables show whatever is in its folder, with no manifest. */
+  public boolean followsFolder() {
+    return scans() || streams();
+  }
+
+  /**
+   * Whether a table has its name, location and keys from the catalog. One that a manifest names has
+   * not.
+   */
+  public boolean takesFromCatalog(ExportTable table) {
+    return !catalogTables.isEmpty()
+        && (table.contents() instanceof TableContents.Found
+            || table.contents() instanceof TableContents.Touched);
   }
 }

@@ -55,6 +55,7 @@ final class SettingsBinder {
           .addModule(parsing(Shard.class, Shard::parse, Shard.ALL))
           .addModule(parsing(Glob.class, text -> Optional.of(new Glob(text)), null))
           .addModule(parsing(PathPattern.class, text -> Optional.of(new PathPattern(text)), null))
+          .addModule(parsing(LfTag.class, LfTag::parse, null))
           .addModule(parsing(SchemaPolicy.class, among(SchemaPolicy.values()), SchemaPolicy.ANY))
           .addModule(parsing(TableFormat.class, among(TableFormat.values()), null))
           .addModule(parsing(Engine.class, among(Engine.values()), null))

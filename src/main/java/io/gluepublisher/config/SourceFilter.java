@@ -24,7 +24,7 @@ public record SourceFilter(
   }
 
   /** LakeXpress gives a table's name alone, with % as in SQL's LIKE. */
-  private static boolean names(Glob glob, SourceTable table) {
+  static boolean names(Glob glob, SourceTable table) {
     return new Glob(glob.text().replace('%', '*'))
         .matches((glob.hasWildcard() || glob.text().contains(".")) ? nameOf(table) : table.table());
   }

@@ -1,17 +1,22 @@
 package io.gluepublisher.config;
 
+import io.gluepublisher.common.Lists;
 import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.schema.TableFormat;
 import io.gluepublisher.source.export.Export;
 import io.gluepublisher.source.export.ExportTable;
 import io.gluepublisher.source.export.TableContents;
 import io.gluepublisher.source.export.WriteMode;
 import io.gluepublisher.table.MetadataFolders;
+import io.gluepublisher.table.TableDefinition;
 import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.TableTags;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +52,8 @@ public record TableRequest(
 
   /** Whether each export gets a table of its own under this name. */
   public boolean isDated() {
-    return isLatest() ? settings.names().table().isDated() : settings.names().areDated();
+    return !isFromCatalog()
+        && (isLatest() ? settings.names().table().isDated() : settings.names().areDated());
   }
 
   public TableRequest remembering(ColumnExclusions.Remembered earlier) {
@@ -72,8 +78,14 @@ public record TableRequest(
 
   /** The format that the source or the settings ask for. */
   public Optional<TableFormat> namedFormat() {
-    return Optional.ofNullable(table.format())
-        .or(() -> Optional.ofNullable(settings.tableFormat()));
+    return requiredFormat().or(() -> Optional.ofNullable(settings.tableFormat()));
+  }
+
+  /**
+   * The only format that will do. In another, a table from the catalog would leave its location.
+   */
+  public Optional<TableFormat> requiredFormat() {
+    return Optional.ofNullable(isFromCatalog() ? TableFormat.HIVE : table.format());
   }
 
   /** Empty without {@code metadata_location}. */
@@ -103,5 +115,50 @@ public record TableRequest(
   /** Whether the source or the settings ask for another format than this. */
   public boolean convertsFrom(TableFormat format) {
     return namedFormat().filter(named -> named != format).isPresent();
+  }
+
+  public boolean isFromCatalog() {
+    return settings.takesFromCatalog(table);
+  }
+
+  /**
+   * Whether a Hive location must not narrow to the folder that happens to have all the files. A
+   * later file may lie anywhere in it.
+   */
+  public boolean keepsFolders() {
+    return mode() == WriteMode.APPEND || isFromCatalog();
+  }
+
+  /** Whether it makes some partitions show what is in their folders now, as a stream does. */
+  public boolean isStreamed() {
+    return table.contents() instanceof TableContents.Found found && !found.folders().isEmpty();
+  }
+
+  /** The same under another export. */
+  public TableRequest of(Export other) {
+    return new TableRequest(name, other, table, settings, allowed, names, exclusions, alsoReplaced);
+  }
+
+  /**
+   * Whether a partition that shows files in these folders is this request's to change. A stream
+   * knows nothing of folders that it has not listed.
+   *
+   * @param bringsFiles false if it would only remove the partition
+   */
+  public boolean speaksFor(Supplier<List<S3Uri>> folders, boolean bringsFiles) {
+    List<S3Uri> shown = isStreamed() ? folders.get() : List.of();
+    List<S3Uri> unlisted =
+        Lists.without(
+            shown, folder -> ((TableContents.Found) table.contents()).isInFolders(folder));
+    if (!unlisted.isEmpty() && (bringsFiles || unlisted.size() < shown.size())) {
+      throw ErrorCode.LAYOUT_INVALID.reject(
+          "the partition has rows in %s, which another folder's files would replace. Keep each partition in one folder, and publish %s by hand.",
+          unlisted.get(0), table.location());
+    }
+    return unlisted.isEmpty();
+  }
+
+  public TableTags tagsOf(TableDefinition definition) {
+    return LfTag.of(settings.lfTags(), table.source(), exclusions.tables(), definition);
   }
 }

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,8 +63,11 @@ final class CurrentPartitions {
       found =
           reader()
               .readByValues(
-                  export.partitions().stream()
-                      .flatMap(partition -> export.spellingsOf(partition).stream())
+                  Stream.concat(
+                          export.partitions().stream().map(export::spellingsOf),
+                          request.alsoReplaced().stream().map(export::spellingsOf))
+                      .flatMap(List::stream)
+                      .distinct()
                       .toList());
       haveColumns = true;
     }

@@ -1,10 +1,12 @@
 package io.gluepublisher.format;
 
 import io.gluepublisher.common.BoundedExecutor;
+import io.gluepublisher.common.Lists;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.format.PartitionEdit.Rewrite;
+import io.gluepublisher.report.ChangedPartitions;
 import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.schema.SchemaDiff;
 import io.gluepublisher.schema.TableFormat;
@@ -21,7 +23,6 @@ import io.gluepublisher.table.plan.CurrentTable;
 import io.gluepublisher.table.plan.ExportPartition;
 import io.gluepublisher.table.plan.ExportPlan;
 import io.gluepublisher.table.plan.OrderedPartition;
-import io.gluepublisher.table.plan.PartitionWrites;
 import io.gluepublisher.table.state.FileDigest;
 import io.gluepublisher.table.state.Ordering;
 import io.gluepublisher.table.state.PreviousRows;
@@ -101,7 +102,14 @@ final class ExportEdits {
     // Folders need no reading, so handing them to other threads would cost more than the work.
     BoundedExecutor executor =
         plan.format().pointsAtFolders() ? BoundedExecutor.SAME_THREAD : context.executor();
-    entries.addAll(executor.map(plan.partitions(), this::of));
+    entries.addAll(
+        executor.map(
+            Lists.without(
+                plan.partitions(),
+                each ->
+                    each.exported() == null
+                        && !partitions.matched().containsKey(each.canonicalValues())),
+            this::of));
     Map<List<String>, CatalogPartition> untouched = new LinkedHashMap<>(partitions.matched());
     plan.partitions().forEach(partition -> untouched.remove(partition.canonicalValues()));
     untouched.values().forEach(stored -> entries.add(unchanged(stored)));
@@ -123,8 +131,15 @@ final class ExportEdits {
       @Nullable CatalogPartition stored,
       @Nullable PartitionState before) {
     ExportPartition exported = partition.addsFiles() ? partition.exported() : null;
-    PartitionState after =
+    boolean stays =
         partition.ordering().isSuperseded()
+            || (before != null
+                && current.isOurs()
+                && !request.speaksFor(
+                    () -> store.foldersOf(before),
+                    exported != null && !exported.summary().isEmpty()));
+    PartitionState after =
+        stays
             ? before
             : partition.removesPartition()
                 ? null
@@ -245,14 +260,14 @@ final class ExportEdits {
     return current.exists() && !request.isOverwrite() && plan.export().isPartitioned();
   }
 
-  StagedChange.Totals totals(PartitionWrites writes) {
+  StagedChange.Totals totals(ChangedPartitions changed) {
     // People add and drop partitions too, so the totals are exact only if all partitions were read.
     // Another tool's may be estimates.
     Optional<BasicStatistics> statistics =
         !isPartial()
             ? PartitionEdit.total(edits())
             : BasicStatistics.in(current.definition().parameters())
-                .filter(unused -> current.isOurs() && writes.isEmpty());
+                .filter(unused -> current.isOurs() && changed.total() == 0);
     boolean replacesAll = request.isOverwrite() && !plan.isLate();
     List<CatalogPartition> stored =
         edits().stream().map(PartitionEdit::stored).filter(Objects::nonNull).toList();
@@ -280,7 +295,7 @@ final class ExportEdits {
             .orElse(RowCounts.sum(Stream.concat(Stream.<@Nullable Long>of(before), added)));
     FileDigest files = PartitionEdit.wholeTable(edits()).map(PartitionState::files).orElse(null);
     RowCounts rows = new RowCounts(replaced, replacing, before, after);
-    return new StagedChange.Totals(statistics, writes.counts(), rows, files, List.of());
+    return new StagedChange.Totals(statistics, changed, rows, files, List.of());
   }
 
   private static @Nullable Long rowsBefore(PartitionEdit edit) {

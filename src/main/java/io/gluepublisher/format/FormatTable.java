@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * One table in one format, for one attempt at a change. It reads Glue and S3, and writes nothing.
@@ -34,10 +35,10 @@ public interface FormatTable {
   List<S3Uri> dataFolders();
 
   /**
-   * For each partition's values, a folder of its exported files; empty if an engine has rewritten
-   * them all.
+   * For each wanted partition's values, a folder of its exported files; empty if an engine has
+   * rewritten them all.
    */
-  Map<List<String>, Optional<S3Uri>> partitionFolders();
+  Map<List<String>, Optional<S3Uri>> partitionFolders(Predicate<List<String>> isWanted);
 
   /** Every object under {@code metadata_location} that the table reaches. */
   Set<S3Uri> metadata();

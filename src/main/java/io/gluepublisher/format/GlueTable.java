@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
+import io.gluepublisher.common.Lists;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.Upload;
 import io.gluepublisher.config.TableRequest;
@@ -40,6 +41,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +76,10 @@ public final class GlueTable implements FormatTable {
   @Override
   public Map<List<String>, PartitionWatermarks> watermarks(
       TableRequest request, PartitionedScan export) {
-    partitions.readFor(request, export, request.isOverwrite() || !request.alsoReplaced().isEmpty());
+    partitions.readFor(
+        request,
+        export,
+        request.isOverwrite() || (!request.alsoReplaced().isEmpty() && !request.isStreamed()));
     if (!export.isPartitioned()) {
       return Map.of(WHOLE_TABLE, PartitionState.watermarksOf(partitions.wholeTable()));
     }
@@ -94,7 +99,11 @@ public final class GlueTable implements FormatTable {
       TableDefinition definition = export.located(change.definition());
       PartitionWrites writes = writes(definition, export.edits(), Map.of());
       return staged(
-          definition, export.edits(), writes, export.totals(writes), export.facts(definition));
+          definition,
+          export.edits(),
+          writes,
+          export.totals(writes.changes(current.definition(), definition)),
+          export.facts(definition));
     }
     RestoreEdits restore = new RestoreEdits(context, change, partitions, store);
     PartitionWrites writes =
@@ -103,7 +112,7 @@ public final class GlueTable implements FormatTable {
         change.definition(),
         restore.edits(),
         writes,
-        restore.totals(writes),
+        restore.totals(writes.changes(current.definition(), change.definition())),
         StagedChange.ExportFacts.NONE);
   }
 
@@ -216,21 +225,18 @@ public final class GlueTable implements FormatTable {
   }
 
   @Override
-  public Map<List<String>, Optional<S3Uri>> partitionFolders() {
+  public Map<List<String>, Optional<S3Uri>> partitionFolders(Predicate<List<String>> isWanted) {
     Map<List<String>, Optional<S3Uri>> folders = new ConcurrentHashMap<>();
     context
         .executor()
         .forEach(
-            List.copyOf(partitions.states(false).entrySet()),
+            Lists.without(
+                partitions.states(false).entrySet(),
+                partition -> !isWanted.test(partition.getKey())),
             partition ->
                 folders.put(
                     partition.getKey(),
-                    format.pointsAtFolders()
-                        ? S3Uri.parse(partition.getValue().location()).map(S3Uri::asFolder)
-                        : store.filesOf(partition.getValue()).files().keySet().stream()
-                            .findFirst()
-                            .flatMap(S3Uri::parse)
-                            .map(S3Uri::parent)));
+                    store.foldersOf(partition.getValue()).stream().findFirst()));
     return folders;
   }
 

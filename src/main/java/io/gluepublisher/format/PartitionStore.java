@@ -55,6 +55,9 @@ public interface PartitionStore {
   List<ExpectedFiles> returningFiles(
       List<Restored> partitions, TableChange change, Set<ExportVersion> removedAppends);
 
+  /** The folders of the files that a partition shows. */
+  List<S3Uri> foldersOf(PartitionState partition);
+
   /** The metadata that a partition reaches. */
   default Stream<S3Uri> objectsOf(PartitionState partition) {
     return Stream.empty();

@@ -3,6 +3,7 @@ package io.gluepublisher.format;
 import static java.util.stream.Collectors.toMap;
 
 import io.gluepublisher.format.PartitionEdit.Rewrite;
+import io.gluepublisher.report.ChangedPartitions;
 import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.schema.SchemaDiff;
 import io.gluepublisher.source.export.ExportVersion;
@@ -10,7 +11,6 @@ import io.gluepublisher.table.BasicStatistics;
 import io.gluepublisher.table.CatalogColumn;
 import io.gluepublisher.table.CatalogPartition;
 import io.gluepublisher.table.plan.CurrentTable;
-import io.gluepublisher.table.plan.PartitionWrites;
 import io.gluepublisher.table.plan.TableChange;
 import io.gluepublisher.table.state.FileDigest;
 import io.gluepublisher.table.state.PreviousRows;
@@ -200,7 +200,7 @@ final class RestoreEdits {
         .collect(toMap(PreviousRows.Partition::values, PreviousRows.Partition::parameters));
   }
 
-  StagedChange.Totals totals(PartitionWrites writes) {
+  StagedChange.Totals totals(ChangedPartitions changed) {
     boolean addsUp =
         !(change.rows() instanceof TableChange.Removal removal) || removal.isRestIntact();
     Optional<BasicStatistics> statistics = addsUp ? PartitionEdit.total(edits) : Optional.empty();
@@ -209,6 +209,6 @@ final class RestoreEdits {
     RowCounts rows =
         new RowCounts(null, 0, before, statistics.map(BasicStatistics::rows).orElse(counted));
     FileDigest files = PartitionEdit.wholeTable(edits).map(PartitionState::files).orElse(null);
-    return new StagedChange.Totals(statistics, writes.counts(), rows, files, List.of());
+    return new StagedChange.Totals(statistics, changed, rows, files, List.of());
   }
 }

@@ -2,7 +2,7 @@ package io.gluepublisher.format;
 
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.Upload;
-import io.gluepublisher.report.PartitionCounts;
+import io.gluepublisher.report.ChangedPartitions;
 import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.schema.Change;
 import io.gluepublisher.schema.rules.Cure;
@@ -59,7 +59,7 @@ public record StagedChange(
    */
   public record Totals(
       Optional<BasicStatistics> statistics,
-      PartitionCounts partitions,
+      ChangedPartitions partitions,
       RowCounts rows,
       @Nullable FileDigest files,
       List<Change> changes) {

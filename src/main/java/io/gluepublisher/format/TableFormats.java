@@ -87,7 +87,7 @@ public final class TableFormats {
     boolean canConvert =
         !current.exists() || (!current.keepsRowsAfter(request) && !current.format().keepsHistory());
     return Stream.of(TableFormat.values())
-        .filter(format -> request.table().format() == null && format != plan.format())
+        .filter(format -> request.requiredFormat().isEmpty() && format != plan.format())
         .filter(format -> canConvert || format == current.format())
         .filter(format -> format.canRetypeNulls() || !hasNullType)
         .filter(format -> !format.pointsAtFolders() || FolderChecks.showExactly(request, scan))

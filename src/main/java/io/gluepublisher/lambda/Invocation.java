@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gluepublisher.common.Deadline;
 import io.gluepublisher.common.Json;
+import io.gluepublisher.common.Lazy;
 import io.gluepublisher.config.Setting;
 import io.gluepublisher.config.SettingValues;
 import io.gluepublisher.config.Settings;
@@ -15,16 +16,21 @@ import io.gluepublisher.error.UnexpectedErrors;
 import io.gluepublisher.operation.RunContext;
 import io.gluepublisher.operation.publish.ExportPublisher;
 import io.gluepublisher.operation.publish.Maintenance;
+import io.gluepublisher.operation.publish.StreamBatch;
+import io.gluepublisher.operation.publish.Trigger;
 import io.gluepublisher.operation.status.StatusReport;
 import io.gluepublisher.operation.status.TableStatus;
 import io.gluepublisher.report.JsonLog;
 import io.gluepublisher.report.Progress;
 import io.gluepublisher.report.Report;
+import io.gluepublisher.source.export.IgnoredObject;
 import java.io.PrintStream;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +50,12 @@ final class Invocation {
 
   private boolean sawDryRun;
 
+  /** For all the notifications of a batch, which has hundreds. */
+  private final Lazy<ExportPublisher> notified;
+
+  /** The data files' events so far, by their messages' ids. */
+  private @Nullable StreamBatch<String> stream;
+
   /** What {@code maintain} adds to the response. */
   private final ObjectNode maintained = Json.object();
 
@@ -61,6 +73,7 @@ final class Invocation {
     this.environment = environment;
     this.deadline = deadline;
     this.function = function;
+    this.notified = new Lazy<>(() -> publisher(environment));
     this.log = new JsonLog(out, requestId, false);
   }
 
@@ -79,7 +92,13 @@ final class Invocation {
 
   private Report dispatch(JsonNode event) {
     boolean isSqs = event.path("Records").path(0).path("eventSource").asText().equals("aws:sqs");
-    return isSqs ? handleSqsBatch(Notifications.bind(event, SQSEvent.class)) : handle(event);
+    return isSqs
+        ? handleSqsBatch(Notifications.bind(event, SQSEvent.class))
+        : handle(event, "").plus(publishStream().report());
+  }
+
+  private StreamBatch.Result<String> publishStream() {
+    return stream == null ? new StreamBatch.Result<>(Report.NONE, Set.of()) : stream.publish();
   }
 
   private Report catchingErrors(Supplier<Report> work) {
@@ -97,19 +116,29 @@ final class Invocation {
   /** SQS redelivers only the messages that are listed in {@code batchItemFailures}. */
   private Report handleSqsBatch(SQSEvent batch) {
     List<Report> parts = new ArrayList<>();
-    ArrayNode failures = Json.array(List.of());
+    Set<String> failed = new HashSet<>();
     for (SQSEvent.SQSMessage message : batch.getRecords()) {
-      Report part = catchingErrors(() -> handle(Notifications.embedded(message.getBody())));
+      Report part =
+          catchingErrors(
+              () -> handle(Notifications.embedded(message.getBody()), message.getMessageId()));
       parts.add(part);
       if (!part.errors().isEmpty()) {
-        failures.addObject().put("itemIdentifier", message.getMessageId());
+        failed.add(message.getMessageId());
       }
     }
+    StreamBatch.Result<String> streamed = publishStream();
+    failed.addAll(streamed.failed());
+    ArrayNode failures = Json.array(List.of());
+    batch.getRecords().stream()
+        .map(SQSEvent.SQSMessage::getMessageId)
+        .filter(failed::contains)
+        .forEach(id -> failures.addObject().put("itemIdentifier", id));
     batchItemFailures = failures;
-    return Report.of(parts);
+    return Report.of(parts).plus(streamed.report());
   }
 
-  private Report handle(JsonNode event) {
+  /** A data file's event only joins the stream. */
+  private Report handle(JsonNode event, String message) {
     if (event.has("command")) {
       // The routes decide the other settings.
       ObjectNode fields = event.<ObjectNode>deepCopy().without(List.of("command", CHECK_ONLY));
@@ -143,14 +172,27 @@ final class Invocation {
     Notifications notifications = Notifications.in(event);
     // The daily call that keeps the snapshot must not queue a wrong setting, which maintain
     // reports.
-    if (notifications.triggers().isEmpty() && notifications.ignored().isEmpty()) {
+    if (notifications.events().isEmpty() && notifications.ignored().isEmpty()) {
       return Report.NONE;
     }
-    notifications.keepToExports(Settings.of(environment));
-    ExportPublisher publisher = publisher(environment);
+    ExportPublisher publisher = notified.get();
+    notifications.keepToExports(publisher.context().settings());
+    StreamBatch<String> files = stream == null ? new StreamBatch<>(publisher) : stream;
+    stream = files;
     List<Report> parts =
         new ArrayList<>(notifications.ignored().stream().map(this::logAndCount).toList());
-    notifications.triggers().forEach(trigger -> parts.add(publisher.publish(trigger)));
+    for (Notifications.ObjectEvent each : notifications.events()) {
+      Trigger.Notification object = each.object();
+      String reason = each.whyNoManifest();
+      parts.add(
+          catchingErrors(
+              () ->
+                  files.add(object.candidates(), message)
+                      ? Report.NONE
+                      : reason == null
+                          ? publisher.publish(object)
+                          : logAndCount(Report.of(new IgnoredObject(object.uri(), reason)))));
+    }
     return Report.of(parts);
   }
 

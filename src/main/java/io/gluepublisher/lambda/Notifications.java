@@ -27,7 +27,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the stored objects in S3's and EventBridge's notifications, inside any SNS envelopes. */
+/**
+ * Finds the stored and deleted objects in S3's and EventBridge's notifications, inside any SNS
+ * envelopes.
+ */
 final class Notifications {
   private static final int MAX_ENVELOPES = 4;
 
@@ -43,7 +46,14 @@ final class Notifications {
                           .withIgnoreUnknown()))
           .build();
 
-  private final List<Trigger.Notification> triggers = new ArrayList<>();
+  /**
+   * One object's event.
+   *
+   * @param whyNoManifest set if it must start no export, whatever its name
+   */
+  record ObjectEvent(Trigger.Notification object, @Nullable String whyNoManifest) {}
+
+  private final List<ObjectEvent> events = new ArrayList<>();
   private final List<Report> ignored = new ArrayList<>();
 
   private Notifications() {}
@@ -61,8 +71,8 @@ final class Notifications {
   void keepToExports(Settings settings) {
     S3Uri metadata = settings.metadataLocation();
     List<S3Uri> allowed = settings.allowedLocations();
-    for (Trigger.Notification object :
-        allowed.isEmpty() ? List.<Trigger.Notification>of() : List.copyOf(triggers)) {
+    for (ObjectEvent event : allowed.isEmpty() ? List.<ObjectEvent>of() : List.copyOf(events)) {
+      Trigger.Notification object = event.object;
       boolean isOutside =
           allowed.stream()
               .noneMatch(folder -> object.candidates().stream().anyMatch(folder::contains));
@@ -71,7 +81,7 @@ final class Notifications {
           || (metadata != null
               && allowed.stream().noneMatch(metadata::contains)
               && object.candidates().stream().anyMatch(metadata::contains))) {
-        triggers.remove(object);
+        events.remove(event);
         ignore(
             object.uri(),
             isOutside ? "it is outside allowed_locations" : "it is in metadata_location");
@@ -79,8 +89,8 @@ final class Notifications {
     }
   }
 
-  List<Trigger.Notification> triggers() {
-    return triggers;
+  List<ObjectEvent> events() {
+    return events;
   }
 
   /** The records that need no publish, and the errors of those that are not understood. */
@@ -103,7 +113,19 @@ final class Notifications {
     } else if (event.path("Type").asText().equals("Notification")) {
       add(embedded(bind(event, SNSEvent.SNS.class).getMessage()), depth + 1);
     } else if (event.path("source").asText().equals("aws.s3") && event.has("detail-type")) {
-      addEventBridge(event.get("detail-type").asText(), event.path("detail"));
+      String kind = event.get("detail-type").asText();
+      add(
+          kind,
+          kind.equals("Object Created"),
+          kind.equals("Object Deleted"),
+          candidatesIn(event.path("detail")),
+          event.path("detail").path("object").path("version-id").textValue());
+    } else if (event.has("bucket") && event.has("object")) {
+      // The stack's queue gets only an event's detail, as the manifests' rule has its own retries.
+      events.add(
+          new ObjectEvent(
+              new Trigger.Notification(candidatesIn(event), null),
+              "it came through the queue of files, and is no data file of a route with publish_on_files"));
     } else if (!event.path("Event").asText().equals("s3:TestEvent")) {
       List<String> fields = event.propertyStream().map(Map.Entry::getKey).toList();
       throw unknown("its fields are [" + SafeText.abbreviate(fields, 8) + "]");
@@ -119,8 +141,9 @@ final class Notifications {
       JsonNode s3 = record.get("s3");
       String name = record.path("eventName").asText();
       add(
-          name.replaceFirst("^s3:", "").startsWith("ObjectCreated"),
           name,
+          name.matches("(s3:)?ObjectCreated.*"),
+          name.matches("(s3:)?(ObjectRemoved|LifecycleExpiration).*"),
           List.of(decoded(uriIn(s3))),
           s3.path("object").path("versionId").textValue());
     } else {
@@ -137,22 +160,26 @@ final class Notifications {
   }
 
   /** AWS does not document whether EventBridge's keys are URL-encoded, so both are tried. */
-  private void addEventBridge(String kind, JsonNode detail) {
+  private static List<S3Uri> candidatesIn(JsonNode detail) {
     S3Uri uri = uriIn(detail);
-    List<S3Uri> candidates = Stream.of(uri, decoded(uri)).distinct().toList();
-    add(
-        kind.equals("Object Created"),
-        kind,
-        candidates,
-        detail.path("object").path("version-id").textValue());
+    return Stream.of(uri, decoded(uri)).distinct().toList();
   }
 
-  private void add(boolean created, String kind, List<S3Uri> candidates, @Nullable String version) {
-    if (created) {
+  private void add(
+      String kind,
+      boolean isCreated,
+      boolean isDeleted,
+      List<S3Uri> candidates,
+      @Nullable String version) {
+    String reason = "the event is '" + kind + "', not a new object";
+    if (isCreated || isDeleted) {
       boolean isVersioned = version != null && !Set.of("", "null").contains(version);
-      triggers.add(new Trigger.Notification(candidates, isVersioned ? version : null));
+      events.add(
+          new ObjectEvent(
+              new Trigger.Notification(candidates, isVersioned ? version : null),
+              isCreated ? null : reason));
     } else {
-      ignore(candidates.get(0), "the event is '" + kind + "', not a new object");
+      ignore(candidates.get(0), reason);
     }
   }
 

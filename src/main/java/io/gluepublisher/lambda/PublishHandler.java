@@ -69,7 +69,9 @@ public final class PublishHandler implements RequestStreamHandler {
     String function = context.getFunctionName();
     Invocation invocation =
         new Invocation(
-            settings -> new RunContext(clientFactory, executor, settings, deadline).sharing(routes),
+            settings ->
+                new RunContext(clientFactory, executor, settings, deadline)
+                    .inFunction(function + " " + requestId, routes),
             environment,
             deadline,
             log,

@@ -3,7 +3,6 @@ package io.gluepublisher.operation;
 import io.gluepublisher.common.Lists;
 import io.gluepublisher.config.NamePattern;
 import io.gluepublisher.config.NameToken;
-import io.gluepublisher.config.RouteArea;
 import io.gluepublisher.config.Settings;
 import io.gluepublisher.config.TableNames;
 import io.gluepublisher.source.export.SourceTable;
@@ -57,8 +56,7 @@ public record CopySeries(@Nullable String route, SourceTable source, List<String
   }
 
   private static CopySeries of(PublishedTable table, Settings settings, List<String> variant) {
-    RouteArea route = settings.route();
-    return new CopySeries(route == null ? null : route.name(), table.state().source(), variant);
+    return new CopySeries(settings.routeName(), table.state().source(), variant);
   }
 
   /**

@@ -9,10 +9,12 @@ import io.gluepublisher.aws.glue.GlueCatalog;
 import io.gluepublisher.aws.glue.GlueDatabases;
 import io.gluepublisher.aws.glue.GlueTables;
 import io.gluepublisher.aws.s3.S3Storage;
+import io.gluepublisher.commit.TableTagger;
 import io.gluepublisher.commit.TableTransaction;
 import io.gluepublisher.commit.UndoStore;
 import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.common.Deadline;
+import io.gluepublisher.common.Lazy;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.TimeSource;
 import io.gluepublisher.config.AllowedLocations;
@@ -33,6 +35,7 @@ import io.gluepublisher.format.TableFormats;
 import io.gluepublisher.format.Verification;
 import io.gluepublisher.format.iceberg.StateCopy;
 import io.gluepublisher.schema.rules.Findings;
+import io.gluepublisher.source.CatalogTables;
 import io.gluepublisher.source.SourceContext;
 import io.gluepublisher.source.export.SourceTable;
 import io.gluepublisher.table.CatalogTable;
@@ -54,42 +57,58 @@ import org.jspecify.annotations.Nullable;
 
 /** What every step of a publish shares. It is built once the invocation's settings are known. */
 public final class RunContext {
-  private final ClientFactory clientFactory;
-  private final BoundedExecutor executor;
+  /**
+   * What is the same for all of an invocation's contexts.
+   *
+   * @param request the function's name and request id; null on the command line
+   */
+  private record Host(
+      ClientFactory clientFactory,
+      BoundedExecutor executor,
+      RoutesCache routesCache,
+      @Nullable String request) {}
+
+  private final Host host;
   private final Settings settings;
   private final Deadline deadline;
-  private final RoutesCache routesCache;
 
   /** The context that this one was made from for a route; else this one. */
   private final RunContext unrouted;
 
   private final Map<Optional<String>, RunContext> byRoute = new ConcurrentHashMap<>();
   private @Nullable Routes routes;
-  private ClientFactory.@Nullable Clients clients;
+
+  /** Opened on first use, so an event that is ignored costs no call, not even for credentials. */
+  private final Lazy<ClientFactory.Clients> clients;
+
+  private final Lazy<CatalogTables> catalogTables =
+      new Lazy<>(() -> new TableFinder(this, false).inCatalog());
 
   public RunContext(
       ClientFactory clientFactory, BoundedExecutor executor, Settings settings, Deadline deadline) {
-    this(clientFactory, executor, settings, deadline, new RoutesCache(), null);
+    this(new Host(clientFactory, executor, new RoutesCache(), null), settings, deadline, null);
   }
 
   private RunContext(
-      ClientFactory clientFactory,
-      BoundedExecutor executor,
-      Settings settings,
-      Deadline deadline,
-      RoutesCache routesCache,
-      @Nullable RunContext unrouted) {
-    this.routesCache = routesCache;
-    this.unrouted = unrouted == null ? this : unrouted;
-    this.clientFactory = clientFactory;
-    this.executor = executor;
+      Host host, Settings settings, Deadline deadline, @Nullable RunContext unrouted) {
+    this.host = host;
     this.settings = settings;
     this.deadline = deadline;
+    this.unrouted = unrouted == null ? this : unrouted;
+    this.clients = new Lazy<>(() -> host.clientFactory.open(settings, deadline));
   }
 
-  /** The same, with the routes file that earlier invocations have read. */
-  public RunContext sharing(RoutesCache cache) {
-    return new RunContext(clientFactory, executor, settings, deadline, cache, null);
+  /** The same for one request to a function, with the routes file that earlier ones have read. */
+  public RunContext inFunction(String request, RoutesCache cache) {
+    return new RunContext(
+        new Host(host.clientFactory, host.executor, cache, request), settings, deadline, null);
+  }
+
+  /** Who a table's history names for a change. Null if that is unknown, and in a dry run. */
+  public @Nullable String caller() {
+    return host.request != null || settings.dryRun()
+        ? host.request
+        : clients.get().caller().get().orElse(null);
   }
 
   /** The same, in no route, with the same version of the routes file and another deadline. */
@@ -102,7 +121,7 @@ public final class RunContext {
   }
 
   private RunContext with(Settings changed, Deadline other) {
-    RunContext copy = new RunContext(clientFactory, executor, changed, other, routesCache, null);
+    RunContext copy = new RunContext(host, changed, other, null);
     copy.routes = routes().orElse(null);
     return copy;
   }
@@ -117,7 +136,9 @@ public final class RunContext {
     if (routes == null) {
       // The routes choose among the credentials file's entries, so the default login reads them.
       Settings none = Settings.of(SettingValues.NONE);
-      routes = routesCache.get(source, clock(), () -> clientFactory.open(none, deadline).storage());
+      routes =
+          host.routesCache.get(
+              source, clock(), () -> host.clientFactory.open(none, deadline).storage());
     }
     return routes;
   }
@@ -201,20 +222,18 @@ public final class RunContext {
 
   private RunContext derived(Optional<String> route, UnaryOperator<Settings> change) {
     return byRoute.computeIfAbsent(
-        route,
-        unused ->
-            new RunContext(
-                clientFactory, executor, change.apply(settings), deadline, routesCache, this));
+        route, unused -> new RunContext(host, change.apply(settings), deadline, this));
   }
 
   /** Works on {@code n_jobs} items at a time. One that fails stops no other. */
   public <T, R> Results<R> each(
       List<T> items, Function<T, Object> subject, Function<T, List<R>> work) {
     return Results.merged(
-        executor.map(
-            items,
-            settings.jobs(),
-            item -> Results.catching(subject.apply(item), () -> work.apply(item))));
+        executor()
+            .map(
+                items,
+                settings.jobs(),
+                item -> Results.catching(subject.apply(item), () -> work.apply(item))));
   }
 
   public <R> Results<R> eachTable(
@@ -230,7 +249,7 @@ public final class RunContext {
   }
 
   public BoundedExecutor executor() {
-    return executor;
+    return host.executor;
   }
 
   public Settings settings() {
@@ -246,15 +265,15 @@ public final class RunContext {
   }
 
   public S3Storage storage() {
-    return clients().storage();
+    return clients.get().storage();
   }
 
   public GlueCatalog glue() {
-    return clients().glue();
+    return clients.get().glue();
   }
 
   public Services aws() {
-    return new Services(storage(), glue(), executor, deadline);
+    return new Services(storage(), glue(), executor(), deadline);
   }
 
   /** Under {@code metadata_location} or, if that is not set, where the table's location shows. */
@@ -288,22 +307,28 @@ public final class RunContext {
     Supplier<Optional<CatalogTable>> reader =
         () ->
             tables.get(name).filter(table -> !table.isLink()).map(table -> recovered(name, table));
-    return transaction(name, new GlueDatabases(glue()), reader);
+    return transaction(name, new GlueDatabases(glue(), settings.metadataLocation()), reader);
   }
 
   public TableTransaction transaction(
       TableName name, GlueDatabases databases, Supplier<Optional<CatalogTable>> reader) {
-    EventBus events = settings.dryRun() ? null : clients().events();
+    TableTagger tagger =
+        new TableTagger(name, glue(), databases, clients.get().tags(), settings.routeName());
     return new TableTransaction(
-        aws(), name, databases, reader, table -> undoStore(name, table), events);
+        aws(),
+        name,
+        databases,
+        reader,
+        table -> undoStore(name, table),
+        tagger,
+        events().orElse(null));
   }
 
-  /** Opened on first use, so an event for a data file costs no call, not even for credentials. */
-  private synchronized ClientFactory.Clients clients() {
-    if (clients == null) {
-      clients = clientFactory.open(settings, deadline);
-    }
-    return clients;
+  /** Empty if no event is to be sent. */
+  public Optional<EventBus> events() {
+    return settings.dryRun() || settings.eventBus() == null
+        ? Optional.empty()
+        : Optional.ofNullable(clients.get().events());
   }
 
   /** The folder to publish if none is named: {@code sub_path} in the storage entry's directory. */
@@ -312,12 +337,12 @@ public final class RunContext {
       return Optional.empty();
     }
     String below = S3Uri.trimSlashes(requireNonNullElse(settings.subPath(), ""));
-    return Optional.ofNullable(clients().directory())
+    return Optional.ofNullable(clients.get().directory())
         .map(directory -> directory.child(below).asFolder());
   }
 
   public AllowedLocations allowedFor(S3Uri export) {
-    S3Uri directory = clients().directory();
+    S3Uri directory = clients.get().directory();
     boolean isSet = !settings.allowedLocations().isEmpty();
     List<S3Uri> folders =
         isSet ? settings.allowedLocations() : List.of(requireNonNullElse(directory, export.top()));
@@ -325,6 +350,7 @@ public final class RunContext {
   }
 
   public SourceContext sourceFor(S3Uri export, boolean isNotified) {
-    return new SourceContext(storage(), executor, allowedFor(export), settings, isNotified);
+    return new SourceContext(
+        storage(), executor(), allowedFor(export), settings, catalogTables, isNotified);
   }
 }

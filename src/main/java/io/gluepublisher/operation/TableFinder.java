@@ -7,12 +7,16 @@ import io.gluepublisher.aws.glue.GlueListing;
 import io.gluepublisher.aws.glue.GlueTables;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.Results;
 import io.gluepublisher.error.UnexpectedErrors;
+import io.gluepublisher.source.CatalogTables;
 import io.gluepublisher.table.CatalogTable;
+import io.gluepublisher.table.TableDefinition;
 import io.gluepublisher.table.TableName;
 import io.gluepublisher.table.state.PublishedTable;
 import io.gluepublisher.table.state.StateCodec;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -69,21 +73,48 @@ public record TableFinder(RunContext context, boolean recoversState) {
     return Results.merged(copies.map(CopySeries::around).distinct().map(this::find).toList());
   }
 
-  private Results<PublishedTable> list(
-      TableGlob glob, boolean skipsRefused, Predicate<CatalogTable> mayBeWanted) {
+  /** The tables that {@code catalog_tables} matches, whoever made them. */
+  CatalogTables inCatalog() {
+    List<TableGlob> globs =
+        context.settings().catalogTables().stream()
+            .map(glob -> new TableGlob(glob.text()))
+            .toList();
+    Results<Map.Entry<TableName, CatalogTable>> found = entries(globs, false);
+    if (!found.errors().isEmpty()) {
+      throw PublishException.of(found.errors());
+    }
+    Map<TableName, TableDefinition> tables = new LinkedHashMap<>();
+    found
+        .filter(table -> !table.getValue().isLink())
+        .values()
+        .forEach(table -> tables.put(table.getKey(), table.getValue().definition()));
+    return new CatalogTables(tables);
+  }
+
+  private Results<Map.Entry<TableName, CatalogTable>> entries(
+      List<TableGlob> globs, boolean skipsRefused) {
     GlueListing listing = new GlueListing(context.glue());
-    Results<String> databases =
-        Results.catching(() -> glob.exactDatabase().map(List::of).orElseGet(listing::databases));
-    return databases
-        .filter(glob::canMatchIn)
+    List<String> named = globs.stream().flatMap(glob -> glob.exactDatabase().stream()).toList();
+    Predicate<TableName> isWanted = table -> globs.stream().anyMatch(glob -> glob.matches(table));
+    return Results.catching(
+            () ->
+                named.size() == globs.size()
+                    ? named.stream().distinct().toList()
+                    : listing.databases())
+        .filter(database -> globs.stream().anyMatch(glob -> glob.canMatchIn(database)))
         .then(
             all ->
                 context
                     .each(
                         all,
                         name -> "the database " + name,
-                        name -> List.copyOf(listing.tables(name, glob::matches).entrySet()))
-                    .excusing(fault -> skipsRefused && !fault.isRetryable()))
+                        name -> List.copyOf(listing.tables(name, isWanted).entrySet()))
+                    .excusing(fault -> skipsRefused && !fault.isRetryable()));
+  }
+
+  private Results<PublishedTable> list(
+      TableGlob glob, boolean skipsRefused, Predicate<CatalogTable> mayBeWanted) {
+    return entries(List.of(glob), skipsRefused)
         .filter(table -> mayBeWanted.test(table.getValue()))
         .then(
             all ->

@@ -36,8 +36,9 @@ public record TableResult(
   public record Storage(TableFormat format, String location, @Nullable String shownManifest) {}
 
   /** What the publish changes in the table's definition, its partitions and its rows. */
-  public record Changes(List<Change> definition, PartitionCounts partitions, RowCounts rows) {
-    public static final Changes NONE = new Changes(List.of(), PartitionCounts.NONE, RowCounts.NONE);
+  public record Changes(List<Change> definition, ChangedPartitions partitions, RowCounts rows) {
+    public static final Changes NONE =
+        new Changes(List.of(), ChangedPartitions.NONE, RowCounts.NONE);
   }
 
   public @Nullable Long files() {
@@ -48,7 +49,7 @@ public record TableResult(
     return exported == null ? null : exported.rows();
   }
 
-  public PartitionCounts partitions() {
+  public ChangedPartitions partitions() {
     return changes.partitions;
   }
 
@@ -71,9 +72,9 @@ public record TableResult(
       tree.put("current_manifest", storage.shownManifest);
     }
     tree.putObject("partitions")
-        .put("added", partitions().added())
-        .put("updated", partitions().updated())
-        .put("removed", partitions().removed());
+        .put("added", partitions().added().size())
+        .put("updated", partitions().updated().size())
+        .put("removed", partitions().removed().size());
     tree.set("changes", Json.array(changeTexts()));
     tree.set("warnings", Json.array(warnings));
     return tree;
@@ -111,5 +112,17 @@ public record TableResult(
         BasicStatistics.in(table.table().parameters()).orElse(null),
         Changes.NONE,
         List.of());
+  }
+
+  /** A table that was unchanged is then updated. */
+  public TableResult withChanges(List<Change> more) {
+    return new TableResult(
+        name,
+        outcome == Outcome.UNCHANGED ? Outcome.UPDATED : outcome,
+        manifest,
+        storage,
+        exported,
+        new Changes(Lists.concat(changes.definition, more), changes.partitions, changes.rows),
+        warnings);
   }
 }

@@ -20,6 +20,7 @@ import io.gluepublisher.source.export.ExportTable;
 import io.gluepublisher.source.export.FileRole;
 import io.gluepublisher.source.export.MissingFileGrace;
 import io.gluepublisher.source.export.Series;
+import io.gluepublisher.source.export.TableContents;
 import io.gluepublisher.source.export.TableFolder;
 import io.gluepublisher.source.export.WriteMode;
 import java.util.ArrayList;
@@ -44,14 +45,13 @@ import java.util.stream.Stream;
  * Finds the commit logs that cover a table's files, however those were named, and honours or
  * refuses each.
  *
- * @param scope the folder that the export speaks for: the table's, or the partition's that was
- *     named
+ * @param scope what the export speaks for, and has listed
  */
 record CommitLogs(
     Services aws,
     Settings settings,
     ExportTable table,
-    S3Uri scope,
+    Predicate<S3Uri> scope,
     AllowedLocations allowed,
     MissingFileGrace grace) {
   private static final String KEEPS_DELETED_ROWS = "whose folder also keeps rows that were deleted";
@@ -80,9 +80,9 @@ record CommitLogs(
     if (files.isEmpty()) {
       return uncommitted;
     }
-    Predicate<S3Uri> isListed = scope::contains;
+
     List<S3Uri> uris = files.stream().map(StoredObject::uri).toList();
-    for (Found found : find(uris, listing, isListed, List.of(Kind.DELTA, Kind.SPARK_STREAMING))) {
+    for (Found found : find(uris, listing, scope, List.of(Kind.DELTA, Kind.SPARK_STREAMING))) {
       String reason = "not a current file in " + found.log.kind() + "'s commit log";
       found.covered.stream()
           .filter(counted(found, listing).negate())
@@ -107,11 +107,14 @@ record CommitLogs(
       case DELTA -> {
         Set<S3Uri> removed = new HashSet<>();
         Set<S3Uri> live = new DeltaLog(found.log, found.logFiles, aws).liveFiles(removed);
-        requireReplaced(removed, live);
+        // A stream removes a partition that has no live file.
+        if (!(table.contents() instanceof TableContents.Found own) || own.folders().isEmpty()) {
+          requireReplaced(removed, live);
+        }
         Set<S3Uri> stored = listing.stream().map(StoredObject::uri).collect(toSet());
 
         live.stream()
-            .filter(file -> !stored.contains(file) && scope.contains(file))
+            .filter(file -> !stored.contains(file) && scope.test(file))
             .min(S3Uri::compareTo)
             .ifPresent(
                 file -> {
@@ -180,7 +183,7 @@ record CommitLogs(
         .filter(
             file ->
                 table.mode() != WriteMode.OVERWRITE
-                    && scope.contains(file)
+                    && scope.test(file)
                     && !replaced.contains(file.parent()))
         .min(S3Uri::compareTo)
         .ifPresent(

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.toSet;
 
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.source.export.DeclaredKey;
 import io.gluepublisher.source.export.ExportTable;
-import io.gluepublisher.source.export.WriteMode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -36,11 +36,8 @@ public record FileLayout(S3Uri root, List<String> keys, List<PartitionFiles> gro
    */
   public record PartitionFiles(List<String> values, S3Uri folder, List<S3Uri> files) {
     /** The folder that a Hive table would read. Empty if the files are in several buckets. */
-    public Optional<S3Uri> location(WriteMode mode) {
-      // A later append may write anywhere in the partition's folder, so an append never narrows it.
-      boolean whole =
-          files.isEmpty()
-              || (mode == WriteMode.APPEND && files.stream().allMatch(folder::contains));
+    public Optional<S3Uri> location(boolean keepsFolder) {
+      boolean whole = files.isEmpty() || (keepsFolder && files.stream().allMatch(folder::contains));
       return whole ? Optional.of(folder) : S3Uri.commonFolder(files);
     }
   }
@@ -110,6 +107,29 @@ public record FileLayout(S3Uri root, List<String> keys, List<PartitionFiles> gro
             || (PartitionPath.isLoneNull(file, table) && table.keys().size() > 1)
         ? table.keys().stream().map(DeclaredKey::name).toList()
         : PartitionPath.of(file, table).keys();
+  }
+
+  /** The folder of a file's partition or, if its path names none, its own. */
+  public static S3Uri folderOf(S3Uri file, ExportTable table) {
+    try {
+      return mayLackKeys(file, table) ? file.parent() : PartitionPath.of(file, table).folder();
+    } catch (ExportRejectedException e) {
+      return file.parent();
+    }
+  }
+
+  /**
+   * The values that a partition's folder spells, in a table with these keys. Empty if it is none of
+   * that table's.
+   */
+  public static Optional<List<String>> valuesOf(
+      S3Uri folder, ExportTable table, List<String> keys) {
+    try {
+      return Optional.of(pathOf(folder.child("file"), table, keys).values())
+          .filter(values -> values.size() == keys.size());
+    } catch (ExportRejectedException e) {
+      return Optional.empty();
+    }
   }
 
   private static PartitionPath pathOf(S3Uri file, ExportTable table, List<String> keys) {

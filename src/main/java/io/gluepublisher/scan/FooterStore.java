@@ -44,6 +44,9 @@ public final class FooterStore {
   /** A smaller folder is read in one round trip anyway. */
   private static final int MIN_FILES_KEPT = 16;
 
+  /** A stream's batch must be quick, and saving footers takes longer than reading this many. */
+  private static final int MIN_FILES_STREAMED = 400;
+
   /**
    * After so many reads, an earlier run's footers are looked for. A smaller table never looks, and
    * saves none for a retry.
@@ -101,10 +104,12 @@ public final class FooterStore {
     this.codec = new FooterCodec(schemas, request.settingsDigest() + " " + remembered);
     this.folder = request.metadataFolders().map(MetadataFolders::footersFolder).orElse(null);
     S3Uri source = request.isOverwrite() ? request.table().location() : request.export().uri();
-    this.scope = Export.hash(source.toString()).toString().substring(24);
+    this.scope =
+        Export.hash((request.isStreamed() ? "stream " : "") + source).toString().substring(24);
     this.keepsAfterCommit =
         request.table().contents() instanceof TableContents.Found found
-            ? found.candidates().size() >= MIN_FILES_KEPT
+            ? found.candidates().size()
+                >= (request.isStreamed() ? MIN_FILES_STREAMED : MIN_FILES_KEPT)
             : isRepublished;
     Instant now = aws.clock().now();
     this.halfTime = now.plus(Duration.between(now, aws.deadline().stop()).dividedBy(2));
@@ -131,13 +136,14 @@ public final class FooterStore {
   Footer read(StoredObject file, FooterParts parts) throws NotParquetException {
     int count = reads.incrementAndGet();
     // One read looks for segments. The others wait only once it has found some.
-    if (count == READS_BEFORE_LOADING + 1 || !segments.isEmpty()) {
+    if ((count == READS_BEFORE_LOADING + 1 && !request.isStreamed()) || !segments.isEmpty()) {
       load();
     }
     if (count % 256 == 0) {
       Heap.requireRoom();
     }
-    if (folder == null) {
+    // A folder that is followed is planned several times, to find a bad file.
+    if (folder == null && !request.settings().followsFolder()) {
       return reader.read(file, parts);
     }
     FooterCodec.Entry earlier = current.getOrDefault(file.uri(), stored.get(file.uri()));

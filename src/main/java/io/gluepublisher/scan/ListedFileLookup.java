@@ -67,7 +67,7 @@ record ListedFileLookup(
     NavigableSet<S3Uri> folders = new TreeSet<>();
     for (FileLayout.PartitionFiles group : layout.groups()) {
       group
-          .location(request.mode())
+          .location(request.keepsFolders())
           .filter(location -> findsStrays && request.allowed().allows(location))
           .ifPresentOrElse(
               folders::add, () -> group.files().forEach(file -> folders.add(file.parent())));

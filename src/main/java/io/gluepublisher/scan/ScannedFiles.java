@@ -7,7 +7,6 @@ import io.gluepublisher.scan.parquet.Footer;
 import io.gluepublisher.scan.parquet.FooterTraits;
 import io.gluepublisher.source.export.FileRole;
 import io.gluepublisher.source.export.MissingFileGrace;
-import io.gluepublisher.source.export.WriteMode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -85,14 +84,14 @@ final class ScannedFiles {
         .toList();
   }
 
-  TableScan summarize(FileLayout layout, WriteMode mode, MissingFileGrace grace) {
+  TableScan summarize(FileLayout layout, boolean keepsFolders, MissingFileGrace grace) {
     List<PartitionSummary> partitions = new ArrayList<>();
     Map<String, Integer> codecs = new TreeMap<>();
     for (FileLayout.PartitionFiles group : layout.groupsOrRoot()) {
       List<ExportFile> readable =
           group.files().stream().map(files::get).filter(Objects::nonNull).toList();
       readable.forEach(read -> codecs.merge(read.footer().codec(), 1, Integer::sum));
-      Optional<S3Uri> location = group.location(mode);
+      Optional<S3Uri> location = group.location(keepsFolders);
       partitions.add(
           new PartitionSummary(
               group.values(),

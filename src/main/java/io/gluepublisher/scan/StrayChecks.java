@@ -90,7 +90,8 @@ record StrayChecks(Services aws, TableRequest request, FooterReader footers, Sca
   }
 
   private Stream<S3Uri> locationsOf(FileLayout layout) {
-    return layout.groupsOrRoot().stream().flatMap(group -> group.location(request.mode()).stream());
+    return layout.groupsOrRoot().stream()
+        .flatMap(group -> group.location(request.keepsFolders()).stream());
   }
 
   private Footer footerOf(StoredObject object) throws NotParquetException {

@@ -85,7 +85,7 @@ public final class TableScanner {
     if (format.pointsAtFolders() && table.mode().replaces()) {
       strays.dropThoseWithNoRows(layout);
     }
-    TableScan scan = found.summarize(layout, table.mode(), grace());
+    TableScan scan = found.summarize(layout, request.keepsFolders(), grace());
     UnrelatedFiles.check(table, scan, findings);
     return scan;
   }
@@ -148,7 +148,8 @@ public final class TableScanner {
     List<S3Uri> own = new ArrayList<>(readParquetAmong(selection.data()));
     Set<S3Uri> outside = FileLayout.outsideKeys(table, own, found::hasNoRows);
     own.removeIf(outside::contains);
-    if (table.mode().replaces()) {
+    // A stream's files add up, whatever their names.
+    if (table.mode().replaces() && !request.settings().streams()) {
       new SeveralRuns(aws.storage(), findings)
           .check(
               selection.data().stream()
@@ -162,7 +163,7 @@ public final class TableScanner {
       // This names the file whose key is unknown.
       return FileLayout.of(table, List.copyOf(new TreeSet<>(outside)));
     }
-    if (own.isEmpty()) {
+    if (own.isEmpty() && !request.isStreamed()) {
       throw grace()
           .missing(
               "the folder "

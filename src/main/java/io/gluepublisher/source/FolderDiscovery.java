@@ -57,23 +57,74 @@ public final class FolderDiscovery {
   private final Set<IgnoredObject> ignored = new LinkedHashSet<>();
   private final List<Table> tables = new ArrayList<>();
   private S3Uri folder;
-  private boolean isUnclear;
+  private final List<Leftover> unclear = new ArrayList<>();
 
   private FolderDiscovery(S3Uri uri, SourceContext context, @Nullable StoredObject marker) {
     this.context = context;
     this.marker = marker;
     this.folder = uri;
-    FolderTables found = list(uri);
-    while (found.tables().stream().anyMatch(this::isPartOfOnePartition)) {
-      folder = folder.parent();
-      found = list(folder);
+  }
+
+  private static FolderDiscovery of(
+      S3Uri uri, SourceContext context, @Nullable StoredObject marker) {
+    FolderDiscovery discovery = new FolderDiscovery(uri, context, marker);
+    FolderTables found = discovery.list(uri);
+    while (found.tables().stream().anyMatch(discovery::isPartOfOnePartition)) {
+      discovery.folder = discovery.folder.parent();
+      found = discovery.list(discovery.folder);
     }
-    keepParquet(withOtherRuns(found));
+    discovery.keepParquet(discovery.withOtherRuns(found));
+    return discovery;
+  }
+
+  /**
+   * What one table has among the objects of some of its folders, as a listing of all of {@code
+   * export} would give it.
+   *
+   * @param folders those that were listed; none if that is the whole table
+   */
+  public static TableContents.Found within(
+      ExportTable table,
+      S3Uri export,
+      Set<S3Uri> folders,
+      List<StoredObject> objects,
+      SourceContext context) {
+    FolderDiscovery discovery =
+        new FolderDiscovery(
+            export.contains(table.location()) ? export : table.location(), context, null);
+    FolderTables found = discovery.group(discovery.folder, objects);
+    discovery.keepParquet(found);
+    List<StoredObject> files = new ArrayList<>();
+    PublishException refusal = null;
+    for (Table each : discovery.tables) {
+      if (each.location().equals(table.location())
+          && each.folder().source().isSameAs(table.source())) {
+        files.addAll(each.files());
+      }
+      refusal =
+          each.refusal() != null && each.location().contains(table.location())
+              ? each.refusal()
+              : refusal;
+    }
+    for (Leftover each : discovery.unclear) {
+      refusal =
+          files.isEmpty()
+              ? ErrorCode.LAYOUT_INVALID.reject(
+                  "%s is not published: %s", each.uri(), each.reason())
+              : refusal;
+    }
+    return new TableContents.Found(
+        files,
+        discovery.othersOf(List.of(table.location()), files, table.isNamedByFile()),
+        table.isNamedByFile(),
+        refusal,
+        Set.of(),
+        folders);
   }
 
   /** A folder published by hand: its current contents, with no position in the order of exports. */
   public static Export byHand(S3Uri uri, SourceContext context) {
-    return new FolderDiscovery(uri, context, null).requireTable().export(uri, any -> true);
+    return of(uri, context, null).requireTable().export(uri, any -> true);
   }
 
   /**
@@ -81,7 +132,7 @@ public final class FolderDiscovery {
    * say.
    */
   public static Export forManifest(S3Uri uri, SourceContext context) {
-    return new FolderDiscovery(uri, context, null)
+    return of(uri, context, null)
         .requireTable()
         .export(uri, Predicate.not(ManifestGenerator.uriIn(uri)::equals));
   }
@@ -90,7 +141,7 @@ public final class FolderDiscovery {
    * The same for a folder that is published on a schedule, where having no file yet is no fault.
    */
   public static ReadResult scanned(S3Uri uri, SourceContext context) {
-    FolderDiscovery found = new FolderDiscovery(uri, context, null);
+    FolderDiscovery found = of(uri, context, null);
     return found.isPlainlyEmpty()
         ? new IgnoredObject(uri, "it contains no table: " + found.whyEmpty())
         : found.requireTable().export(uri, any -> true);
@@ -98,7 +149,7 @@ public final class FolderDiscovery {
 
   /** The export in a marker file's folder. The marker's LastModified is the export's time. */
   static ReadResult markedBy(StoredObject marker, SourceContext context) {
-    FolderDiscovery found = new FolderDiscovery(marker.uri().parent(), context, marker);
+    FolderDiscovery found = of(marker.uri().parent(), context, marker);
     if (!found.isPlainlyEmpty()) {
       return Export.of(
           marker,
@@ -122,15 +173,19 @@ public final class FolderDiscovery {
   }
 
   private FolderTables list(S3Uri listed) {
+    return group(listed, context.list(listed));
+  }
+
+  private FolderTables group(S3Uri listed, List<StoredObject> objects) {
     Optional<RouteArea> route = Optional.ofNullable(context.allowed().route());
-    for (StoredObject object : context.list(listed)) {
+    for (StoredObject object : objects) {
       route
           .flatMap(own -> own.innerRouteOf(object.uri()))
           .ifPresentOrElse(
               inner -> ignored.add(new IgnoredObject(inner, "it is another route's folder")),
               () -> listing.put(object.uri(), object));
     }
-    return FolderTables.of(listed, listing.values(), marker, context.settings());
+    return FolderTables.of(listed, listing.values(), marker, context.settings(), context.layout());
   }
 
   /**
@@ -208,7 +263,9 @@ public final class FolderDiscovery {
       } else if (each.kind() == Kind.HIDDEN
           ? parquet.containsAll(each.files())
           : each.kind() != Kind.UNNAMED) {
-        isUnclear |= each.kind() == Kind.UNCLEAR;
+        if (each.kind() == Kind.UNCLEAR) {
+          unclear.add(each);
+        }
         ignored.add(new IgnoredObject(each.uri(), each.reason()));
       }
     }
@@ -232,13 +289,14 @@ public final class FolderDiscovery {
   }
 
   private boolean isPlainlyEmpty() {
-    return tables.isEmpty() && !isUnclear;
+    return tables.isEmpty() && unclear.isEmpty();
   }
 
   private FolderDiscovery requireTable() {
     if (tables.isEmpty()) {
       throw ErrorCode.FILE_MISSING.reject(
-          "%s contains no table: %s.%s", folder, whyEmpty(), isUnclear ? "" : " Check the URI.");
+          "%s contains no table: %s.%s",
+          folder, whyEmpty(), unclear.isEmpty() ? " Check the URI." : "");
     }
     return this;
   }
@@ -286,28 +344,33 @@ public final class FolderDiscovery {
 
   private ExportTable tableOf(Table table, @Nullable PublishException refusal) {
     ExportTable bare = bareTable(table);
-    Set<StoredObject> owned = Set.copyOf(table.files());
+
     boolean sharesFolder = table.folder().sharesFolder();
     List<S3Uri> roots =
         table.files().stream().map(file -> bare.folderOf(file.uri())).distinct().toList();
-    List<StoredObject> others =
-        roots.stream()
-            .flatMap(
-                root ->
-                    listing.tailMap(root).values().stream()
-                        .takeWhile(object -> root.contains(object.uri()))
-                        .filter(
-                            object ->
-                                !owned.contains(object) && matters(object, root, sharesFolder))
-                        .limit(sharesFolder ? MAX_NEIGHBOURS : Long.MAX_VALUE))
-            .toList();
+    List<StoredObject> others = othersOf(roots, table.files(), sharesFolder);
     boolean isWhole =
         bare.series() == Series.RUNS
             ? roots.stream().anyMatch(root -> IncrementalRun.of(root).orElseThrow().isBaseline())
             : folder.contains(table.location());
     return bare.with(
         isWhole ? WriteMode.OVERWRITE : WriteMode.OVERWRITE_PARTITIONS,
-        new TableContents.Found(table.files(), others, sharesFolder, refusal, table.laterRuns()));
+        new TableContents.Found(
+            table.files(), others, sharesFolder, refusal, table.laterRuns(), Set.of()));
+  }
+
+  private List<StoredObject> othersOf(
+      List<S3Uri> roots, List<StoredObject> files, boolean sharesFolder) {
+    Set<StoredObject> owned = Set.copyOf(files);
+    return roots.stream()
+        .flatMap(
+            root ->
+                listing.tailMap(root).values().stream()
+                    .takeWhile(object -> root.contains(object.uri()))
+                    .filter(
+                        object -> !owned.contains(object) && matters(object, root, sharesFolder))
+                    .limit(sharesFolder ? MAX_NEIGHBOURS : Long.MAX_VALUE))
+        .toList();
   }
 
   private static ExportTable bareTable(Table table) {

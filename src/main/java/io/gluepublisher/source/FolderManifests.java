@@ -154,8 +154,8 @@ final class FolderManifests {
   }
 
   private Optional<Statement> replacerOf(S3Uri file) {
-    return Stream.iterate(file, each -> !each.key().isEmpty(), S3Uri::parent)
-        .map(each -> byReplaced.get(each.parent()))
+    return file.foldersAbove()
+        .map(byReplaced::get)
         .filter(Objects::nonNull)
         .filter(
             replacer ->

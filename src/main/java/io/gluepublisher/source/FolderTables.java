@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.StoredObject;
 import io.gluepublisher.config.Settings;
+import io.gluepublisher.config.TableLayout;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.source.export.IncrementalRun;
 import io.gluepublisher.source.export.TableFolder;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a folder's keys say of its tables. Each file that may have rows is in exactly one table or
- * one leftover.
+ * one leftover, unless the catalog has several tables at its location.
  */
 record FolderTables(List<Table> tables, List<Leftover> leftovers) {
   /**
@@ -61,12 +62,13 @@ record FolderTables(List<Table> tables, List<Leftover> leftovers) {
       S3Uri listed,
       Collection<StoredObject> objects,
       @Nullable StoredObject marker,
-      Settings settings) {
+      Settings settings,
+      @Nullable TableLayout layout) {
     List<StoredObject> sorted =
         objects.stream()
             .filter(object -> marker == null || !object.uri().equals(marker.uri()))
             .sorted(comparing(StoredObject::uri))
             .toList();
-    return new RunChains(new TableGrouping(listed, settings).group(sorted), marker).link();
+    return new RunChains(new TableGrouping(listed, settings, layout).group(sorted), marker).link();
   }
 }

@@ -100,7 +100,7 @@ final class RedshiftUnloadReader implements ManifestReader {
             .filter(file -> !matched.contains(file))
             .map(file -> TableFolder.abovePartitions(file.parent()))
             .distinct()
-            .map(folder -> new IgnoredObject(folder, TableGrouping.UNMATCHED))
+            .map(folder -> new IgnoredObject(folder, PathPattern.UNMATCHED))
             .toList();
     List<ExportTable> tables =
         byTable.entrySet().stream()

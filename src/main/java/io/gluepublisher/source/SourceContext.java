@@ -8,6 +8,7 @@ import io.gluepublisher.common.StoredObject;
 import io.gluepublisher.config.AllowedLocations;
 import io.gluepublisher.config.PathPattern;
 import io.gluepublisher.config.Settings;
+import io.gluepublisher.config.TableLayout;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.scan.parquet.NotParquetException;
 import io.gluepublisher.scan.parquet.ParquetProbe;
@@ -15,6 +16,7 @@ import io.gluepublisher.source.export.MissingFileGrace;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,7 @@ public record SourceContext(
     BoundedExecutor executor,
     AllowedLocations allowed,
     Settings settings,
+    Supplier<CatalogTables> catalog,
     boolean isNotified) {
   public static final int MAX_MANIFEST_MIB = 64;
   private static final int MAX_PROBES = 16;
@@ -35,12 +38,17 @@ public record SourceContext(
     return settings.pathPattern();
   }
 
+  /** What names a folder's tables; null if their paths alone do. */
+  @Nullable TableLayout layout() {
+    return settings.catalogTables().isEmpty() ? pattern() : catalog.get();
+  }
+
   public Optional<ObjectContent> read(S3Uri uri, @Nullable String version) {
     allowed.require(uri);
     return storage.read(uri, version, MAX_MANIFEST_MIB);
   }
 
-  List<StoredObject> list(S3Uri folder) {
+  public List<StoredObject> list(S3Uri folder) {
     allowed.require(folder);
     return storage.list(folder);
   }

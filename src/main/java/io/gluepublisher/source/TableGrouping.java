@@ -7,9 +7,9 @@ import static java.util.stream.Collectors.toSet;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.StoredObject;
 import io.gluepublisher.config.NameToken;
-import io.gluepublisher.config.PathPattern;
 import io.gluepublisher.config.PatternProposals;
 import io.gluepublisher.config.Settings;
+import io.gluepublisher.config.TableLayout;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.SafeText;
 import io.gluepublisher.source.FolderTables.Kind;
@@ -36,11 +36,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each file of a listing to the table that its path names, or says why there is none. */
 final class TableGrouping {
-  static final String UNMATCHED = "path_pattern does not match it";
 
   private final S3Uri listed;
   private final Settings settings;
-  private final @Nullable PathPattern pattern;
+
+  /** Null if the paths alone tell. */
+  private final @Nullable TableLayout layout;
+
   private final Map<TableFolder, List<StoredObject>> byTable = new LinkedHashMap<>();
 
   /** Worded last, as a proposal has to fit all of the table's files. */
@@ -50,12 +52,12 @@ final class TableGrouping {
   private final List<StoredObject> unmatched = new ArrayList<>();
   private final List<StoredObject> hidden = new ArrayList<>();
   private final List<StoredObject> underNull = new ArrayList<>();
-  private final Map<S3Uri, Optional<TableFolder>> known = new HashMap<>();
+  private final Map<S3Uri, List<TableFolder>> known = new HashMap<>();
 
-  TableGrouping(S3Uri listed, Settings settings) {
+  TableGrouping(S3Uri listed, Settings settings, @Nullable TableLayout layout) {
     this.listed = listed;
     this.settings = settings;
-    this.pattern = settings.pathPattern();
+    this.layout = layout;
   }
 
   FolderTables group(List<StoredObject> objects) {
@@ -71,7 +73,7 @@ final class TableGrouping {
         hidden.add(object);
       } else if (role.isCandidate() && TableFolder.isNullPartition(folder)) {
         underNull.add(object);
-      } else if (role.isCandidate() && pattern != null && TableFolder.isLoneNull(folder)) {
+      } else if (role.isCandidate() && layout != null && TableFolder.isLoneNull(folder)) {
         loneNulls.add(object);
       } else if (role.isCandidate()) {
         add(object);
@@ -85,7 +87,7 @@ final class TableGrouping {
     }
     logs.stream().sorted(comparing(CommitLog::root)).forEach(this::heed);
     dropExcluded();
-    if (pattern == null) {
+    if (layout == null) {
       joinSubFolders();
       placeRunFolders();
       byTable.forEach(this::requireOneStem);
@@ -113,20 +115,20 @@ final class TableGrouping {
 
   private void add(StoredObject file) {
     S3Uri uri = file.uri();
-    PathPattern given = pattern;
-    Optional<TableFolder> table =
+    TableLayout given = layout;
+    List<TableFolder> tables =
         given != null && given.namesFiles()
-            ? given.match(uri)
+            ? given.tablesOf(uri)
             : known.computeIfAbsent(
                 uri.parent(),
-                unused -> given != null ? given.match(uri) : Optional.of(TableFolder.of(uri)));
-    if (table.isEmpty()) {
+                unused -> given != null ? given.tablesOf(uri) : List.of(TableFolder.of(uri)));
+    if (tables.isEmpty()) {
       unmatched.add(file);
-    } else if (listed.isHiddenChild(table.get().location())
+    } else if (listed.isHiddenChild(tables.get(0).location())
         && FileRole.of(listed, file) != FileRole.DATA) {
       hidden.add(file);
     } else {
-      filesOf(table.get()).add(file);
+      tables.forEach(table -> filesOf(table).add(file));
     }
   }
 
@@ -141,14 +143,14 @@ final class TableGrouping {
           tables(
                   isInside.and(
                       table ->
-                          pattern == null
+                          layout == null
                               && CommitLog.of(table.location().child("file"))
                                   .equals(Optional.of(log))))
               .forEach(part -> join(part, TableFolder.at(root)));
       case DELTA -> {
         Predicate<TableFolder> isPart =
             isInside.and(table -> table.sharesFolder() || !table.location().equals(root));
-        if (pattern == null) {
+        if (layout == null) {
           tables(isPart).forEach(part -> join(part, TableFolder.at(root)));
         } else {
           leaveTo(log, isPart, "which path_pattern would divide");
@@ -204,7 +206,8 @@ final class TableGrouping {
     for (TableFolder table : tables(any -> true)) {
       S3Uri folder = table.location();
       S3Uri key =
-          foldersAbove(folder)
+          folder
+              .foldersAbove()
               .filter(TableFolder::isPartition)
               .filter(
                   above ->
@@ -321,7 +324,8 @@ final class TableGrouping {
           enclosing(file.uri(), byLocation).findAny().isEmpty()
               && !isExcluded(file.uri().parent(), file);
       S3Uri outermost =
-          foldersAbove(file.uri())
+          file.uri()
+              .foldersAbove()
               .filter(listed::contains)
               .filter(listed::isHiddenChild)
               .reduce(file.uri(), (inner, outer) -> outer);
@@ -336,7 +340,7 @@ final class TableGrouping {
   private void leaveUnmatched() {
     Set<S3Uri> withTables =
         byTable.keySet().stream()
-            .flatMap(table -> foldersAbove(table.location().child("file")))
+            .flatMap(table -> table.location().child("file").foldersAbove())
             .collect(toSet());
     Map<S3Uri, List<StoredObject>> byName = new LinkedHashMap<>();
     for (StoredObject file : unmatched) {
@@ -354,7 +358,7 @@ final class TableGrouping {
                 new Leftover(
                     namesText || !isText(files) ? Kind.IGNORED : Kind.UNNAMED,
                     uri,
-                    UNMATCHED,
+                    requireNonNull(layout).whyUnmatched(),
                     files)));
   }
 
@@ -407,10 +411,6 @@ final class TableGrouping {
 
   /** The nearest first. */
   private static Stream<TableFolder> enclosing(S3Uri uri, Map<S3Uri, TableFolder> byLocation) {
-    return foldersAbove(uri).map(byLocation::get).filter(Objects::nonNull);
-  }
-
-  private static Stream<S3Uri> foldersAbove(S3Uri uri) {
-    return Stream.iterate(uri, each -> !each.key().isEmpty(), S3Uri::parent).map(S3Uri::parent);
+    return uri.foldersAbove().map(byLocation::get).filter(Objects::nonNull);
   }
 }

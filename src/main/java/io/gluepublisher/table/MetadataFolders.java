@@ -79,4 +79,9 @@ public record MetadataFolders(S3Uri root, String database, String table) {
                     || S3Uri.parse(object).filter(folders::isMetadata).isPresent())
         .isPresent();
   }
+
+  /** A new database's location. DROP DATABASE may delete it, so no table's metadata is in it. */
+  public static S3Uri ofDatabase(S3Uri root, String database) {
+    return root.child("glue-databases/" + database + ".db/");
+  }
 }

@@ -7,6 +7,6 @@ public final class EventBusAccess {
   private EventBusAccess() {}
 
   public static void send(EventBus bus, String detail) {
-    bus.send(List.of(detail));
+    bus.send("Table Published", List.of(detail));
   }
 }

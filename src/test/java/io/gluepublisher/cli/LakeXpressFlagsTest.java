@@ -121,7 +121,9 @@ class LakeXpressFlagsTest {
           fakes.storage(),
           fakes.glue(),
           null,
-          new SdkClientFactory(Map.of()).open(settings, deadline).directory());
+          new SdkClientFactory(Map.of()).open(settings, deadline).directory(),
+          fakes.tags(),
+          fakes.caller());
     };
   }
 

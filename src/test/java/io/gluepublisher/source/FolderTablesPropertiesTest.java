@@ -111,7 +111,8 @@ class FolderTablesPropertiesTest {
       String tree =
           "seed %d: %s under %s".formatted(seed, objects.keySet(), settings.pathPattern());
 
-      FolderTables found = FolderTables.of(ROOT, objects.values(), marker, settings);
+      FolderTables found =
+          FolderTables.of(ROOT, objects.values(), marker, settings, settings.pathPattern());
       Predicate<StoredObject> isParquet = object -> FILES.contains(object.uri().name());
       assertThat(
               Stream.concat(
@@ -149,7 +150,7 @@ class FolderTablesPropertiesTest {
 
       List<StoredObject> shuffled = new ArrayList<>(objects.values());
       Collections.shuffle(shuffled, random);
-      assertThat(FolderTables.of(ROOT, shuffled, marker, settings))
+      assertThat(FolderTables.of(ROOT, shuffled, marker, settings, settings.pathPattern()))
           .as(tree)
           .hasToString(found.toString());
     }

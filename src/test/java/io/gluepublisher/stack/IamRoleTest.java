@@ -53,6 +53,8 @@ class IamRoleTest {
             "EventBusArn",
             BUS,
             "AllowDrop",
+            allowDrop,
+            "AllowTagging",
             allowDrop));
   }
 
@@ -63,7 +65,10 @@ class IamRoleTest {
     assertThat(needed).containsAll(DROPS);
     if (!allowDrop) {
       needed.removeAll(DROPS);
+      needed.removeAll(List.of("glue:GetDatabase", "lakeformation:AddLFTagsToResource"));
     }
+    // Every identity may ask who it is.
+    needed.remove("sts:GetCallerIdentity");
     // Glue can authorise a batch as the action on one partition.
     needed.addAll(needed.stream().map(action -> action.replace("glue:Batch", "glue:")).toList());
     // What Lambda, and the services that hold encrypted data, do in the function's name.

@@ -60,7 +60,10 @@ class TemplateTest {
             Setting.TAKE_OVER,
             Setting.PUBLISH_DATABASE_NAME,
             Setting.SOURCE_DB_NAME,
-            Setting.RESTORE_COLUMNS);
+            Setting.RESTORE_COLUMNS,
+            Setting.CATALOG_TABLES,
+            Setting.PUBLISH_ON_FILES,
+            Setting.LF_TAGS);
     assertThat(template.variables().keySet())
         .containsExactlyInAnyOrderElementsOf(
             EnumSet.complementOf(notForADeployment).stream().map(Setting::variable).toList());

@@ -79,7 +79,15 @@ public final class PrimingClients implements ClientFactory, SdkHttpClient {
   public Clients open(Settings settings, Deadline deadline) {
     table = null;
     GlueCatalog catalog = new GlueCatalog(glue.client(), glue.caller(deadline), null);
-    return new Clients(s3.storage(deadline), catalog, null, null);
+    return new Clients(
+        s3.storage(deadline),
+        catalog,
+        null,
+        null,
+        () -> {
+          throw new IllegalStateException("priming adds no tags");
+        },
+        Optional::empty);
   }
 
   @Override

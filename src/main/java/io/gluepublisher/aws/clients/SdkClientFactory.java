@@ -4,13 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gluepublisher.aws.EventBus;
 import io.gluepublisher.aws.IncompleteReplyException;
+import io.gluepublisher.aws.LakeFormationTags;
 import io.gluepublisher.aws.ServiceCaller;
 import io.gluepublisher.aws.glue.GlueCatalog;
 import io.gluepublisher.common.Deadline;
+import io.gluepublisher.common.Lazy;
 import io.gluepublisher.common.SmallFile;
+import io.gluepublisher.common.TimeSource;
 import io.gluepublisher.config.AuthSettings;
 import io.gluepublisher.config.Settings;
 import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.error.UnexpectedErrors;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -29,9 +33,11 @@ import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
 import software.amazon.awssdk.services.glue.GlueClient;
+import software.amazon.awssdk.services.lakeformation.LakeFormationClient;
 import software.amazon.awssdk.services.secretsmanager.SecretsManagerClient;
 import software.amazon.awssdk.services.secretsmanager.model.GetSecretValueResponse;
 import software.amazon.awssdk.services.secretsmanager.model.ResourceNotFoundException;
+import software.amazon.awssdk.services.sts.StsClient;
 
 /** Makes the SDK's clients, and keeps them across invocations. */
 public final class SdkClientFactory implements ClientFactory {
@@ -50,6 +56,8 @@ public final class SdkClientFactory implements ClientFactory {
   private final Map<Identity, ServiceClient<GlueClient>> glue = new HashMap<>();
   private final Map<Identity, ServiceClient<EventBridgeClient>> events = new HashMap<>();
   private final Map<Identity, ServiceClient<SecretsManagerClient>> secrets = new HashMap<>();
+  private final Map<Identity, ServiceClient<LakeFormationClient>> lakeFormation = new HashMap<>();
+  private final Map<Identity, Optional<String>> callers = new HashMap<>();
   private @Nullable Secret secret;
 
   public SdkClientFactory(Map<String, String> environment) {
@@ -76,10 +84,11 @@ public final class SdkClientFactory implements ClientFactory {
             deadline,
             (credentials, region) ->
                 S3ServiceClient.of(credentials, region, HttpPool.with(HttpPool.SOCKET_TIMEOUT)));
+    Identity inCatalog = identityOf(catalog, storage);
     ServiceClient<GlueClient> glueService =
         cached(
             glue,
-            identityOf(catalog, storage),
+            inCatalog,
             deadline,
             (credentials, region) ->
                 ServiceClient.glue(credentials, region, HttpPool.with(HttpPool.GLUE_TIMEOUT)));
@@ -93,7 +102,9 @@ public final class SdkClientFactory implements ClientFactory {
         s3Service.storage(deadline),
         new GlueCatalog(glueService.client(), glueService.caller(deadline), settings.catalogId()),
         bus,
-        storage.directory());
+        storage.directory(),
+        new Lazy<>(() -> tagsOf(inCatalog, settings.catalogId(), deadline)),
+        () -> callerOf(inCatalog, deadline.clock()));
   }
 
   private <S> S cached(
@@ -124,15 +135,58 @@ public final class SdkClientFactory implements ClientFactory {
           Deadline deadline) {
     Matcher arn = Pattern.compile("arn:[^:]+:[^:]+:([a-z0-9-]+):.*").matcher(resource);
     Optional<String> name = arn.matches() ? Optional.of(arn.group(1)) : ownRegion();
+    return client(
+        cache,
+        builder,
+        new Identity(new Login.DefaultChain(), name.map(Region::of).orElse(null)),
+        deadline);
+  }
+
+  private <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C>
+      ServiceClient<C> client(
+          Map<Identity, ServiceClient<C>> cache,
+          Supplier<B> builder,
+          Identity identity,
+          Deadline deadline) {
     return cached(
         cache,
-        new Identity(new Login.DefaultChain(), name.map(Region::of).orElse(null)),
+        identity,
         deadline,
         (credentials, region) ->
             new ServiceClient<>(
                 ServiceClient.build(
                     builder.get(), credentials, region, HttpPool.with(HttpPool.SOCKET_TIMEOUT)),
                 MAX_IN_FLIGHT));
+  }
+
+  private synchronized LakeFormationTags tagsOf(
+      Identity identity, @Nullable String catalogId, Deadline deadline) {
+    ServiceClient<LakeFormationClient> service =
+        client(lakeFormation, LakeFormationClient::builder, identity, deadline);
+    return new LakeFormationTags(service.client(), service.caller(deadline), catalogId);
+  }
+
+  /** STS is asked once and briefly, as a network may have no way to it. */
+  private synchronized Optional<String> callerOf(Identity identity, TimeSource clock) {
+    Deadline soon = Deadline.after(clock, Duration.ofSeconds(4));
+    return callers.computeIfAbsent(
+        identity,
+        unused ->
+            UnexpectedErrors.orEmpty(
+                () -> {
+                  ServiceClient<StsClient> sts =
+                      client(new HashMap<>(), StsClient::builder, identity, soon);
+                  return Optional.ofNullable(
+                      sts.caller(soon)
+                          .call(
+                              "sts:GetCallerIdentity",
+                              "the caller",
+                              limit ->
+                                  sts.client()
+                                      .getCallerIdentity(
+                                          request -> request.overrideConfiguration(limit)))
+                          .arn());
+                }));
   }
 
   private Optional<String> ownRegion() {

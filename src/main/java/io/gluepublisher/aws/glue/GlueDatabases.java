@@ -7,11 +7,14 @@ import static java.util.stream.Collectors.joining;
 
 import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.common.Lists;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.table.CatalogIndex;
 import io.gluepublisher.table.CatalogTable;
 import io.gluepublisher.table.GlueLimits;
+import io.gluepublisher.table.LegalNames;
+import io.gluepublisher.table.MetadataFolders;
 import io.gluepublisher.table.TableDefinition;
 import io.gluepublisher.table.TableName;
 import io.gluepublisher.table.UnmanagedFields;
@@ -30,6 +33,7 @@ import software.amazon.awssdk.services.glue.model.CreateDatabaseRequest;
 import software.amazon.awssdk.services.glue.model.CreateTableRequest;
 import software.amazon.awssdk.services.glue.model.CreateTableResponse;
 import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
+import software.amazon.awssdk.services.glue.model.GetDatabaseRequest;
 import software.amazon.awssdk.services.glue.model.GetTablesRequest;
 import software.amazon.awssdk.services.glue.model.GetTablesResponse;
 import software.amazon.awssdk.services.glue.model.PartitionIndex;
@@ -44,6 +48,7 @@ public final class GlueDatabases {
   private static final int MAX_EXPRESSION = 2048;
 
   private final GlueCatalog glue;
+  private final @Nullable S3Uri metadataLocation;
 
   /** Whether each database exists, where that is known. */
   private final Map<String, Boolean> exists = new ConcurrentHashMap<>();
@@ -54,8 +59,9 @@ public final class GlueDatabases {
   private final Map<TableName, RuntimeException> failures = new ConcurrentHashMap<>();
   private final Map<TableName, PublishException> hidden = new ConcurrentHashMap<>();
 
-  public GlueDatabases(GlueCatalog glue) {
+  public GlueDatabases(GlueCatalog glue, @Nullable S3Uri metadataLocation) {
     this.glue = glue;
+    this.metadataLocation = metadataLocation;
   }
 
   /** Reads many tables in few calls. Each result serves that table's first {@link #lookUp}. */
@@ -108,8 +114,14 @@ public final class GlueDatabases {
   }
 
   private void prefetchByName(List<TableName> names) {
-    // Legal names contain no regular expression metacharacters.
-    prefetchPage(names, names.stream().map(TableName::table).collect(joining("|")));
+    // A legal name contains no regular expression metacharacter, but one from catalog_tables may.
+    List<TableName> plain =
+        names.stream()
+            .filter(name -> name.table().equals(LegalNames.sanitize(name.table())))
+            .toList();
+    if (!plain.isEmpty()) {
+      prefetchPage(plain, plain.stream().map(TableName::table).collect(joining("|")));
+    }
   }
 
   /**
@@ -225,9 +237,14 @@ public final class GlueDatabases {
       String database, @Nullable String description, boolean isAssumedToExist) {
     synchronized (creationLocks.computeIfAbsent(database, unused -> new Object())) {
       if (!exists.getOrDefault(database, isAssumedToExist)) {
+        String location =
+            metadataLocation == null
+                ? null
+                : MetadataFolders.ofDatabase(metadataLocation, database).toString();
         var request =
             CreateDatabaseRequest.builder()
-                .databaseInput(input -> input.name(database).description(description));
+                .databaseInput(
+                    input -> input.name(database).description(description).locationUri(location));
         glue.call(database, request, unlessExists(GlueClient::createDatabase));
         exists.put(database, true);
       }
@@ -237,5 +254,19 @@ public final class GlueDatabases {
   private static <Q, R> BiFunction<GlueClient, Q, Optional<R>> unlessExists(
       BiFunction<GlueClient, Q, R> create) {
     return unless(create, AlreadyExistsException.class, ConcurrentModificationException.class);
+  }
+
+  /** For a step before CreateTable, which would otherwise show that the database is missing. */
+  public void requireDatabase(String database, @Nullable String description) {
+    if (!exists.containsKey(database)) {
+      exists.putIfAbsent(
+          database,
+          glue.call(
+                  database,
+                  GetDatabaseRequest.builder().name(database),
+                  unless(GlueClient::getDatabase, EntityNotFoundException.class))
+              .isPresent());
+    }
+    createIfMissing(database, description);
   }
 }

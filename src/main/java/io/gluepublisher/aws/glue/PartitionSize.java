@@ -57,6 +57,11 @@ record PartitionSize(long heapBytes) {
     long bytes = 0;
     for (CatalogColumn column : columns) {
       bytes += 10 + bytesOf(column.name()) + bytesOf(column.type());
+      // Only another tool's partitions have these.
+      if (column.comment() != null || !column.parameters().isEmpty()) {
+        bytes +=
+            20 + 6L * column.parameters().size() + bytesOf(column.comment() + column.parameters());
+      }
     }
     return bytes;
   }

@@ -268,4 +268,9 @@ public final class HiveFolders implements PartitionStore {
   private static Optional<S3Uri> folderOf(PartitionState partition) {
     return S3Uri.parse(partition.location()).map(S3Uri::asFolder);
   }
+
+  @Override
+  public List<S3Uri> foldersOf(PartitionState partition) {
+    return folderOf(partition).stream().toList();
+  }
 }

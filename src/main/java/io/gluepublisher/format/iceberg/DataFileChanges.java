@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.StoredObject;
 import io.gluepublisher.error.ErrorCode;
-import io.gluepublisher.report.PartitionCounts;
+import io.gluepublisher.report.ChangedPartitions;
 import io.gluepublisher.schema.PartitionValues;
 import io.gluepublisher.schema.rules.Findings;
 import io.gluepublisher.schema.rules.Rule;
@@ -59,8 +60,8 @@ final class DataFileChanges {
   private final FileTimes times;
   private boolean wantsIndex;
   private final Set<List<@Nullable Object>> existing = new HashSet<>();
-  private final Set<List<@Nullable Object>> changed = new HashSet<>();
-  private int removedPartitions;
+  private final Map<List<@Nullable Object>, Map<String, String>> changed = new LinkedHashMap<>();
+  private final List<Map<String, String>> removedPartitions = new ArrayList<>();
 
   private DataFileChanges(ExportPlan plan, SnapshotReader snapshot, Findings findings) {
     this.plan = plan;
@@ -170,6 +171,11 @@ final class DataFileChanges {
             plan.request(), values -> unvisited.containsKey(converter.partitionOf(values)));
     requireNoEmptyAsNull(unvisited);
     for (OrderedPartition change : plan.partitions()) {
+      if (!speaksFor(
+          change,
+          unvisited.getOrDefault(converter.partitionOf(change.canonicalValues()), List.of()))) {
+        continue;
+      }
       if (change.removesPartition()) {
         ledgerChanges.add(IcebergLedger.Partition.removing(change.canonicalValues()));
         Optional.ofNullable(unvisited.remove(converter.partitionOf(change.canonicalValues())))
@@ -186,9 +192,22 @@ final class DataFileChanges {
     }
   }
 
+  private boolean speaksFor(OrderedPartition change, List<DataFile> live) {
+    return plan.request()
+        .speaksFor(
+            () ->
+                live.stream()
+                    .filter(file -> !snapshot.isWrittenByEngine(file))
+                    .flatMap(file -> S3Uri.parse(file.location()).stream())
+                    .map(S3Uri::parent)
+                    .distinct()
+                    .toList(),
+            change.exported() != null && !change.exported().summary().isEmpty());
+  }
+
   private void removePartition(List<DataFile> files) {
     removed.addAll(files);
-    removedPartitions++;
+    removedPartitions.add(snapshot.namedValuesOf(files.get(0)));
     replacedRows += rowsOf(files.stream());
   }
 
@@ -257,7 +276,7 @@ final class DataFileChanges {
       existing.add(partition);
     }
     if (added.size() + removed.size() > changesBefore) {
-      changed.add(partition);
+      changed.put(partition, ChangedPartitions.named(plan.export().keys().names(), values));
     }
     ledgerChanges.add(ledgerEntry(change, surviving));
   }
@@ -312,7 +331,8 @@ final class DataFileChanges {
               && requireNonNullElse(entry.dataSequenceNumber(), 0L) <= rowsDeletedUpTo)) {
         removed.add(entry);
         added.add(file);
-        changed.add(DataFileConverter.partitionOf(file));
+        changed.computeIfAbsent(
+            DataFileConverter.partitionOf(file), unused -> snapshot.namedValuesOf(file));
       }
     }
   }
@@ -385,10 +405,12 @@ final class DataFileChanges {
     return ledgerChanges;
   }
 
-  PartitionCounts counts() {
-    int updated = (int) changed.stream().filter(existing::contains).count();
-    return plan.export().isPartitioned()
-        ? new PartitionCounts(changed.size() - updated, updated, removedPartitions)
-        : PartitionCounts.NONE;
+  ChangedPartitions partitions() {
+    ChangedPartitions all =
+        new ChangedPartitions(new ArrayList<>(), new ArrayList<>(), removedPartitions);
+    changed.forEach(
+        (partition, named) ->
+            (existing.contains(partition) ? all.updated() : all.added()).add(named));
+    return plan.export().isPartitioned() ? all : ChangedPartitions.NONE;
   }
 }

@@ -150,7 +150,7 @@ final class ExportSnapshot {
             before == null ? null : SnapshotRestore.before(before, table.current(), example));
     return new IcebergTable.Staged(
         table,
-        data.counts(),
+        data.partitions(),
         new RowCounts(replaced, data.replacingRows(), startsAgain ? replaced : reader.rows(), null),
         changes,
         !purged.isEmpty(),

@@ -11,7 +11,7 @@ import io.gluepublisher.format.FormatContext;
 import io.gluepublisher.format.FormatTable;
 import io.gluepublisher.format.StagedChange;
 import io.gluepublisher.format.Verification;
-import io.gluepublisher.report.PartitionCounts;
+import io.gluepublisher.report.ChangedPartitions;
 import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.schema.Change;
 import io.gluepublisher.schema.TableFormat;
@@ -37,6 +37,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +62,7 @@ public final class IcebergTable implements FormatTable {
    */
   record Staged(
       StagedTableOperations table,
-      PartitionCounts counts,
+      ChangedPartitions partitions,
       RowCounts rows,
       List<Change> changes,
       boolean purges,
@@ -196,7 +197,7 @@ public final class IcebergTable implements FormatTable {
             folders.metadataAmong(expired),
             folders.metadataAmong(released),
             folders.metadataAmong(inUse)),
-        new StagedChange.Totals(statistics, staged.counts, rows, null, staged.changes),
+        new StagedChange.Totals(statistics, staged.partitions, rows, null, staged.changes),
         new StagedChange.ExportFacts(
             facts.previous(),
             facts.isSeparable(),
@@ -208,11 +209,7 @@ public final class IcebergTable implements FormatTable {
   @Override
   public void requireOnlyExportsRows() {
     if (base != null
-        && SnapshotRestore.changesSince(base, null)
-            .anyMatch(
-                each ->
-                    !SnapshotRestore.isOwn(each)
-                        && !each.summary().containsKey(SnapshotRestore.PRUNE))) {
+        && SnapshotRestore.changesSince(base, null).anyMatch(SnapshotRestore::isEngines)) {
       throw ErrorCode.ROLLBACK_REFUSED.reject(
           "the export made this an Iceberg table, and an engine has since changed rows that the earlier format cannot show. Publish a new overwrite.");
     }
@@ -244,8 +241,10 @@ public final class IcebergTable implements FormatTable {
   }
 
   @Override
-  public Map<List<String>, Optional<S3Uri>> partitionFolders() {
+  public Map<List<String>, Optional<S3Uri>> partitionFolders(Predicate<List<String>> isWanted) {
     TableMetadata table = base;
-    return table == null ? Map.of() : IcebergErrors.mapped(() -> reader(table).partitionFolders());
+    return table == null
+        ? Map.of()
+        : IcebergErrors.mapped(() -> reader(table).partitionFolders(isWanted));
   }
 }

@@ -10,6 +10,7 @@ import io.gluepublisher.common.Heap;
 import io.gluepublisher.common.Lists;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.report.ChangedPartitions;
 import io.gluepublisher.schema.PartitionValues;
 import io.gluepublisher.table.BasicStatistics;
 import io.gluepublisher.table.plan.ExportPlan;
@@ -24,12 +25,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
@@ -267,8 +270,9 @@ record SnapshotReader(TableMetadata table, FileIO io, BoundedExecutor executor) 
     return texts;
   }
 
-  Map<List<String>, Optional<S3Uri>> partitionFolders() {
+  Map<List<String>, Optional<S3Uri>> partitionFolders(Predicate<List<String>> isWanted) {
     return allFiles().stream()
+        .filter(file -> isWanted.test(valuesOf(file)))
         .collect(
             toMap(
                 this::valuesOf,
@@ -277,5 +281,11 @@ record SnapshotReader(TableMetadata table, FileIO io, BoundedExecutor executor) 
                         .filter(unused -> !isWrittenByEngine(file))
                         .map(S3Uri::parent),
                 (one, other) -> one.or(() -> other)));
+  }
+
+  Map<String, String> namedValuesOf(DataFile file) {
+    return ChangedPartitions.named(
+        table.spec(file.specId()).fields().stream().map(PartitionField::name).toList(),
+        valuesOf(file));
   }
 }

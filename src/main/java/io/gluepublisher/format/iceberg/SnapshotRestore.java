@@ -10,7 +10,7 @@ import io.gluepublisher.error.PublishException;
 import io.gluepublisher.format.FileProblem;
 import io.gluepublisher.format.FormatContext;
 import io.gluepublisher.format.StagedChange;
-import io.gluepublisher.report.PartitionCounts;
+import io.gluepublisher.report.ChangedPartitions;
 import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.table.MetadataFolders;
 import io.gluepublisher.table.plan.CurrentTable;
@@ -50,7 +50,7 @@ import org.jspecify.annotations.Nullable;
  * rows, it builds on the current snapshot instead, and reverses only the export's own changes.
  */
 final class SnapshotRestore {
-  static final String PRUNE = StateCodec.PREFIX + "prune";
+  private static final String PRUNE = StateCodec.PREFIX + "prune";
   private static final String ROLLBACK = StateCodec.PREFIX + "rollback";
   private static final Set<String> MANAGED = Set.of(LedgerSegments.PROPERTY, LastPath.PROPERTY);
 
@@ -202,6 +202,13 @@ final class SnapshotRestore {
       throw ErrorCode.ROLLBACK_REFUSED.reject(
           "the Iceberg table's history no longer reaches to the snapshot before that export. Publish the earlier export with reset, or a new one.");
     }
+    // A repair of the export may have followed an engine's commit, whose rows would pass for the
+    // export's.
+    if (after != null
+        && changesUpTo(now, after, Arrays.asList(previous.before()))
+            .anyMatch(SnapshotRestore::isEngines)) {
+      throw mixedWithEngine();
+    }
     buildsOnCurrent = changesSince(base, previous).anyMatch(each -> !isOwn(each));
     Schema exported =
         after == null
@@ -247,10 +254,14 @@ final class SnapshotRestore {
   /** The snapshots that have changed rows since an export, or ever. A compaction changes none. */
   static Stream<Snapshot> changesSince(
       TableMetadata table, PreviousRows.@Nullable Snapshot export) {
-    Snapshot head = table.currentSnapshot();
     // After an engine's own rollback, the export's snapshot is no ancestor.
     List<@Nullable Long> ends =
         export == null ? List.of() : Arrays.asList(export.after(), export.before());
+    return changesUpTo(table, table.currentSnapshot(), ends);
+  }
+
+  private static Stream<Snapshot> changesUpTo(
+      TableMetadata table, @Nullable Snapshot head, List<@Nullable Long> ends) {
     return head == null
         ? Stream.empty()
         : StreamSupport.stream(
@@ -259,7 +270,11 @@ final class SnapshotRestore {
             .filter(each -> !DataOperations.REPLACE.equals(each.operation()));
   }
 
-  static boolean isOwn(Snapshot snapshot) {
+  static boolean isEngines(Snapshot snapshot) {
+    return !isOwn(snapshot) && !snapshot.summary().containsKey(PRUNE);
+  }
+
+  private static boolean isOwn(Snapshot snapshot) {
     return snapshot.summary().containsKey(SnapshotWriter.EXPORT)
         || snapshot.summary().containsKey(ROLLBACK);
   }
@@ -329,23 +344,25 @@ final class SnapshotRestore {
         "an engine has since changed the Iceberg table, and the export's rows cannot be told from its own. Delete them with that engine, or publish a new overwrite.");
   }
 
-  private PartitionCounts changedPartitions() {
-    Map<List<String>, Long> was =
+  private ChangedPartitions changedPartitions() {
+    Map<Map<String, String>, Long> was =
         pathsByPartition(new SnapshotReader(base, files, context.executor()));
-    Map<List<String>, Long> now = pathsByPartition(reader());
-    int kept = (int) now.keySet().stream().filter(was::containsKey).count();
-    int same = (int) now.entrySet().stream().filter(was.entrySet()::contains).count();
-    return new PartitionCounts(now.size() - kept, kept - same, was.size() - kept);
+    Map<Map<String, String>, Long> now = pathsByPartition(reader());
+    return new ChangedPartitions(
+        Lists.without(now.keySet(), was::containsKey),
+        Lists.without(
+            now.keySet(), each -> !was.containsKey(each) || was.get(each).equals(now.get(each))),
+        Lists.without(was.keySet(), now::containsKey));
   }
 
-  private Map<List<String>, Long> pathsByPartition(SnapshotReader snapshot) {
-    Map<List<String>, Long> sums = new ConcurrentHashMap<>();
+  private Map<Map<String, String>, Long> pathsByPartition(SnapshotReader snapshot) {
+    Map<Map<String, String>, Long> sums = new ConcurrentHashMap<>();
     if (snapshot.table().spec().isPartitioned()) {
       snapshot.forEachFile(
           path -> files,
           file ->
               sums.merge(
-                  snapshot.valuesOf(file), StateCodec.checksumOf(file.location()), Long::sum));
+                  snapshot.namedValuesOf(file), StateCodec.checksumOf(file.location()), Long::sum));
     }
     return sums;
   }

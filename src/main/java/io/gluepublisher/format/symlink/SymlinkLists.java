@@ -1,7 +1,5 @@
 package io.gluepublisher.format.symlink;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.gluepublisher.aws.s3.S3Storage;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.StoredObject;
@@ -87,6 +85,7 @@ public final class SymlinkLists implements PartitionStore {
     boolean verifies =
         request.settings().force()
             || request.settings().reset()
+            || request.isStreamed()
             || order.isUnfinished(request.export());
     boolean stays =
         before != null
@@ -100,11 +99,7 @@ public final class SymlinkLists implements PartitionStore {
   }
 
   private void warnOfSpectrum(FileLedger ledger, TableName table) {
-    Set<S3Uri> parents =
-        ledger.files().keySet().stream()
-            .flatMap(uri -> S3Uri.parse(uri).stream())
-            .map(S3Uri::parent)
-            .collect(toSet());
+    List<S3Uri> parents = foldersOf(ledger);
     if (parents.stream().anyMatch(folder -> !folder.bucket().equals(root.bucket()))) {
       context.findings().add(Rule.SYMLINK_OTHER_BUCKET, table);
     }
@@ -225,5 +220,18 @@ public final class SymlinkLists implements PartitionStore {
 
   private ListFolder folderOf(String location) {
     return new ListFolder(S3Uri.parse(location).orElse(root).asFolder());
+  }
+
+  @Override
+  public List<S3Uri> foldersOf(PartitionState partition) {
+    return foldersOf(filesOf(partition));
+  }
+
+  private static List<S3Uri> foldersOf(FileLedger ledger) {
+    return ledger.files().keySet().stream()
+        .flatMap(uri -> S3Uri.parse(uri).stream())
+        .map(S3Uri::parent)
+        .distinct()
+        .toList();
   }
 }

@@ -15,7 +15,6 @@ import io.gluepublisher.commit.UndoStore;
 import io.gluepublisher.common.Lists;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.StoredObject;
-import io.gluepublisher.config.RouteArea;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.error.Results;
 import io.gluepublisher.format.FolderListings;
@@ -69,7 +68,8 @@ final class PendingDrops {
     S3Uri root = context.settings().metadataLocation();
     String catalog = root == null ? null : identityOf(context, name.database());
     List<String> objects = metadata.stream().map(S3Uri::toString).toList();
-    PendingDrop drop = new PendingDrop(name, catalog, routeOf(context), dropsDatabase, objects);
+    PendingDrop drop =
+        new PendingDrop(name, catalog, context.settings().routeName(), dropsDatabase, objects);
     return new TableDrop(table, drop, root == null || catalog == null ? null : drop.noteIn(root));
   }
 
@@ -120,7 +120,7 @@ final class PendingDrops {
         drop == null
             ? reader
             : routes.stream()
-                .filter(each -> Objects.equals(routeOf(each), drop.route()))
+                .filter(each -> Objects.equals(each.settings().routeName(), drop.route()))
                 .findAny()
                 .orElse(null);
     if (route == null || (drop != null && !glob.matches(drop.table()))) {
@@ -197,10 +197,5 @@ final class PendingDrops {
     } catch (ExportRejectedException e) {
       return Map.of();
     }
-  }
-
-  private static @Nullable String routeOf(RunContext context) {
-    RouteArea route = context.settings().route();
-    return route == null ? null : route.name();
   }
 }

@@ -86,7 +86,7 @@ final class PruneOperation implements Operation {
             table.state().withoutListing(),
             IndexChanges.NONE,
             HistoryChange.none(table.history()),
-            false);
+            null);
       }
     }
     drop = removal == null ? null : drops.plan(context, table, rules.hasDatedDatabase(table));

@@ -75,7 +75,8 @@ record PruneRules(RunContext context, boolean isScheduled) {
     StagedChange staged =
         opened.stage(new TableChange(table.definition(), table.state(), loss.removal()));
     return Optional.of(
-        new Lost(new Removal.LostFiles(table, staged.totals().partitions().removed()), staged));
+        new Lost(
+            new Removal.LostFiles(table, staged.totals().partitions().removed().size()), staged));
   }
 
   boolean hasDatedDatabase(PublishedTable table) {

@@ -9,10 +9,13 @@ import io.gluepublisher.operation.RunContext;
 import io.gluepublisher.source.FolderDiscovery;
 import io.gluepublisher.source.ManifestReaders;
 import io.gluepublisher.source.SourceContext;
+import io.gluepublisher.source.export.Export;
+import io.gluepublisher.source.export.ExportOrder;
 import io.gluepublisher.source.export.IgnoredObject;
 import io.gluepublisher.source.export.ReadResult;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a trigger into an export, by reading its manifest or listing its folder. */
@@ -38,6 +41,16 @@ record ExportLoader(RunContext context) {
     }
     if (trigger instanceof Trigger.Schedule) {
       return FolderDiscovery.scanned(trigger.uri(), context.sourceFor(trigger.uri(), false));
+    }
+    if (trigger instanceof Trigger.Files files) {
+      return new Export(
+          files.uri(),
+          UUID.randomUUID(),
+          new ExportOrder.ByHand(),
+          context.clock().now(),
+          Export.Details.NONE,
+          List.of(files.table()),
+          List.of());
     }
     if (trigger instanceof Trigger.Folder) {
       return FolderDiscovery.byHand(trigger.uri(), context.sourceFor(trigger.uri(), false));

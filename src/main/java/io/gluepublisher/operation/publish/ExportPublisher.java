@@ -1,9 +1,13 @@
 package io.gluepublisher.operation.publish;
 
+import static java.util.Objects.requireNonNull;
+
 import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.UnexpectedErrors;
 import io.gluepublisher.operation.RunContext;
 import io.gluepublisher.report.Progress;
+import io.gluepublisher.report.Provenance;
 import io.gluepublisher.report.Report;
 import io.gluepublisher.source.export.Export;
 import io.gluepublisher.source.export.IgnoredObject;
@@ -15,22 +19,32 @@ public record ExportPublisher(RunContext context, Progress progress) {
   public static final int THREADS = 160;
 
   public Report publish(Trigger trigger, Export.Claim... known) {
-    return UnexpectedErrors.catching(
-        () -> {
-          RunContext routed = ExportLoader.routeOf(trigger, context).orElse(null);
-          ReadResult result =
-              routed == null
-                  ? new IgnoredObject(trigger.uri(), "it is in no route")
-                  : new ExportLoader(routed).load(trigger);
-          return routed != null && result instanceof Export export
-              ? new ExportRun(routed, progress, export.claiming(known)).publish()
-              : progress.reported(Report.of((IgnoredObject) result));
-        },
-        fault -> {
-          boolean isInternal = fault.code() == ErrorCode.INTERNAL_ERROR;
-          return progress.reported(
-              Report.of(isInternal ? fault.withSubject(trigger.uri()) : fault)
+    RunContext routed = context;
+    Provenance provenance = new Provenance(trigger.uri(), null, null, null);
+    Report report;
+    try {
+      routed = ExportLoader.routeOf(trigger, context).orElse(null);
+      if (routed == null) {
+        return progress.reported(Report.of(new IgnoredObject(trigger.uri(), "it is in no route")));
+      }
+      provenance = new Provenance(trigger.uri(), null, null, routed.settings().routeName());
+      ReadResult result = new ExportLoader(routed).load(trigger);
+      if (!(result instanceof Export export)) {
+        return progress.reported(Report.of((IgnoredObject) result));
+      }
+      provenance = Provenance.of(export, routed.settings());
+      report = new ExportRun(routed, progress, export.claiming(known)).publish();
+    } catch (RuntimeException | StackOverflowError | LinkageError | OutOfMemoryError e) {
+      PublishException fault = UnexpectedErrors.wrap(e);
+      report =
+          progress.reported(
+              Report.of(
+                      fault.code() == ErrorCode.INTERNAL_ERROR
+                          ? fault.withSubject(trigger.uri())
+                          : fault)
                   .withManifest(trigger.uri()));
-        });
+    }
+    return report.plus(
+        new ExportEvents(requireNonNull(routed), progress, provenance).sendIfRejected(report));
   }
 }

@@ -1,5 +1,7 @@
 package io.gluepublisher.operation.publish;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.gluepublisher.aws.glue.GlueDatabases;
 import io.gluepublisher.common.Deadline;
 import io.gluepublisher.common.Lists;
@@ -10,6 +12,7 @@ import io.gluepublisher.error.UnexpectedErrors;
 import io.gluepublisher.format.FolderListings;
 import io.gluepublisher.operation.RunContext;
 import io.gluepublisher.report.Progress;
+import io.gluepublisher.report.Provenance;
 import io.gluepublisher.report.Report;
 import io.gluepublisher.scan.TableListings;
 import io.gluepublisher.schema.rules.Findings;
@@ -21,6 +24,7 @@ import io.gluepublisher.table.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -39,7 +43,7 @@ final class ExportRun {
   private final List<TableSelector.Selected> own;
   private final GlueDatabases databases;
   private final PublishOperation.Shared shared;
-  private final List<TableName> names;
+  private final List<TableSelector.Selected> all;
   private final TableListings listings;
 
   ExportRun(RunContext context, Progress progress, Export export) {
@@ -47,19 +51,17 @@ final class ExportRun {
     this.progress = progress;
     this.export = export;
     this.settings = context.settings();
-    List<TableSelector.Selected> all =
-        TableSelector.select(export, settings, context.allowedFor(export.uri()));
+    this.all = TableSelector.select(export, settings, context.allowedFor(export.uri()));
     this.own = TableSelector.inShard(all, settings);
     List<ExportTable> tables = own.stream().map(TableSelector.Selected::table).toList();
     this.listings = new TableListings(context.storage(), tables, context.allowedFor(export.uri()));
-    this.databases = new GlueDatabases(context.glue());
+    this.databases = new GlueDatabases(context.glue(), settings.metadataLocation());
     this.shared =
         new PublishOperation.Shared(
             databases,
             new SharedLocations(requestsOf(all), databases),
             new EarlierCopies(context),
             new FolderListings());
-    this.names = requestsOf(all).stream().map(TableRequest::name).toList();
   }
 
   private static List<TableRequest> requestsOf(List<TableSelector.Selected> tables) {
@@ -71,7 +73,10 @@ final class ExportRun {
     progress.started(requests.size());
     List<Report> parts = new ArrayList<>();
     for (IgnoredObject ignored :
-        Lists.concat(export.ignored(), TableSelector.mistakes(export, settings, names))) {
+        Lists.concat(
+            export.ignored(),
+            TableSelector.mistakes(
+                export, settings, requestsOf(all).stream().map(TableRequest::name).toList()))) {
       parts.add(progress.reported(Report.of(ignored)));
     }
     lookUpWhileListing(requests);
@@ -89,7 +94,15 @@ final class ExportRun {
       // Opened one by one, so that a table that is done frees its memory.
       parts.addAll(inTime(own, selected -> checkAndPublish(open(selected))));
     }
-    return Report.of(parts);
+    Report report = Report.of(parts);
+    Set<TableName> done = requests.stream().map(TableRequest::name).collect(toSet());
+    return export.isByHand()
+        ? report
+        : report.plus(
+            new ExportEvents(context, progress, Provenance.of(export, settings))
+                .sendIfPublished(
+                    report,
+                    Lists.without(requestsOf(all), request -> done.contains(request.name()))));
   }
 
   /**
@@ -149,7 +162,14 @@ final class ExportRun {
     List<PublishOperation> committed = new ArrayList<>();
     BiConsumer<PublishOperation, List<Report>> publish =
         (name, steps) -> {
-          steps.add(Report.of(name.run(settings.dryRun()).withWarnings(warningsOfExport())));
+          Report done = name.run(settings.dryRun());
+          steps.add(
+              new Report(
+                  done.tables().stream()
+                      .map(result -> result.withWarnings(warningsOfExport()))
+                      .toList(),
+                  done.ignored(),
+                  done.errors().stream().map(fault -> fault.withSubject(name.name())).toList()));
           committed.add(name);
           name.transaction().sendEvents();
         };

@@ -27,8 +27,9 @@ public final class HeldBackTables implements Predicate<PublishedTable> {
         table, scans.computeIfAbsent(route, own -> dryRun.publish(new Trigger.Schedule(own))));
   }
 
-  /** A scan that has a result for the table has taken its files, or will. */
+  /** A scan that has a result for the table, and no fault, has taken its files, or will. */
   static boolean isRefused(PublishedTable table, Report scan) {
-    return scan.tables().stream().noneMatch(result -> result.name().equals(table.name()));
+    return scan.tables().stream().noneMatch(result -> result.name().equals(table.name()))
+        || scan.errors().stream().anyMatch(fault -> table.name().equals(fault.origin().table()));
   }
 }

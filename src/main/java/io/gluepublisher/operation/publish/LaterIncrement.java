@@ -107,7 +107,8 @@ record LaterIncrement(
                     Lists.without(found.others(), isLeftOut),
                     false,
                     null,
-                    found.laterRuns()),
+                    found.laterRuns(),
+                    Set.of()),
                 shown.getOrDefault(true, Set.of()).stream()
                     .filter(values -> IncrementalRun.named(values.get(0)).filter(goes).isPresent())
                     .collect(toSet())));

@@ -5,9 +5,11 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
 
+import io.gluepublisher.commit.Operation;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.TableRequest;
-import io.gluepublisher.format.FormatTable;
+import io.gluepublisher.error.ErrorCode;
+import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.scan.FileLayout;
 import io.gluepublisher.schema.Field;
 import io.gluepublisher.schema.PartitionValues;
@@ -24,26 +26,48 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
  * Decides how much of a table an export replaces, where that depends on what the table shows: see
  * {@link Series}.
- *
- * @param table opened only if its partitions matter
  */
-record LaterRun(TableRequest request, CurrentTable current, Supplier<FormatTable> table) {
+record LaterRun(TableRequest request, CurrentTable current, PublishAttempt attempt) {
+  Operation.Plan plan() {
+    TableRequest resolved;
+    try {
+      resolved = resolve().orElse(null);
+    } catch (ExportRejectedException e) {
+      if (!attempt.startsAgain() || e.code() != ErrorCode.FILE_MISSING) {
+        throw e;
+      }
+      resolved = request;
+    }
+    try {
+      return resolved == null ? attempt.stale(request) : attempt.plan(resolved);
+    } catch (ExportRejectedException e) {
+      if (resolved == null
+          || resolved.isOverwrite()
+          || !(e.code() == ErrorCode.SCHEMA_CONFLICT || request.convertsFrom(current.format()))) {
+        throw e;
+      }
+      if (request.settings().reset()) {
+        return attempt.plan(asOverwrite());
+      }
+      boolean hasBaseline = request.table().series() == Series.RUNS && request.isOverwrite();
+      throw e.withNote(
+          hasBaseline
+              ? "To replace the table, export a new baseline."
+              : "To replace the table with this export's rows, publish it once with reset.");
+    }
+  }
+
   /** Empty if the export is stale. */
-  Optional<TableRequest> resolve() {
-    Series series = request.table().series();
-    if (series == Series.NONE || !current.exists()) {
-      return Optional.of(request);
-    }
+  private Optional<TableRequest> resolve() {
     if (wasOverwrite()) {
-      return Optional.of(asOverwrite(request));
+      return Optional.of(asOverwrite());
     }
-    return switch (series) {
+    return switch (request.table().series()) {
       case NONE, PERIODS -> Optional.of(request);
       case UNLOADS -> Optional.of(ofUnload());
       case RUNS ->
@@ -59,7 +83,7 @@ record LaterRun(TableRequest request, CurrentTable current, Supplier<FormatTable
   }
 
   /** The way out of other keys, types or formats, for an exporter that makes no overwrite. */
-  static TableRequest asOverwrite(TableRequest request) {
+  private TableRequest asOverwrite() {
     return request.with(WriteMode.OVERWRITE, request.table().contents(), Set.of());
   }
 
@@ -113,8 +137,11 @@ record LaterRun(TableRequest request, CurrentTable current, Supplier<FormatTable
                     folder.contains(last)
                         || (last.isFolder() ? last : last.parent()).contains(folder))
             .isPresent();
-    return table.get().partitionFolders().entrySet().stream()
-        .filter(partition -> partition.getKey().size() == current.keys().fields().size())
+    return attempt
+        .open()
+        .partitionFolders(values -> values.size() == current.keys().fields().size())
+        .entrySet()
+        .stream()
         .collect(
             groupingBy(
                 partition -> partition.getValue().map(folder::contains).orElse(hasLastExport),

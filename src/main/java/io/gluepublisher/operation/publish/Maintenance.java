@@ -70,12 +70,14 @@ public record Maintenance(RunContext context, Progress progress) {
         prune(
             context.until(context.deadline().share(PRUNE_PERCENT)),
             where(active, settings -> settings.keepExports() != null || settings.pruneMissing()));
+    HeldBackTables unscanned = new HeldBackTables(context);
     StatusReport status =
         new Status(
                 context,
-                isCheckOnly
-                    ? new HeldBackTables(context)
-                    : table -> HeldBackTables.isRefused(table, scanned))
+                table ->
+                    !isCheckOnly && context.forTable(table).settings().scans()
+                        ? HeldBackTables.isRefused(table, scanned)
+                        : unscanned.test(table))
             .needingAttention(routes == null ? ownTables() : tablesOf(context, valid));
     faults.addAll(pruned.errors());
     faults.addAll(status.errors());

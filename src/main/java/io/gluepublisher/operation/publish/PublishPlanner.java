@@ -16,6 +16,7 @@ import io.gluepublisher.format.TableFormats;
 import io.gluepublisher.format.Verification;
 import io.gluepublisher.operation.RunContext;
 import io.gluepublisher.report.Outcome;
+import io.gluepublisher.report.Provenance;
 import io.gluepublisher.report.RowCounts;
 import io.gluepublisher.report.TableResult;
 import io.gluepublisher.schema.Change;
@@ -90,9 +91,7 @@ record PublishPlanner(
             ? History.of(current.definition().parameters(), current.state())
             : History.EMPTY;
     boolean mustRecord =
-        current.order().isUnfinished(export)
-            || !plan.mayBeReplay()
-            || history.rollingBack().isPresent();
+        plan.finishesWork() || !plan.mayBeReplay() || history.rollingBack().isPresent();
     Outcome outcome = outcome(differs, mustRecord);
     if (outcome.isChange()) {
       gates.checkLoss(totals.rows());
@@ -147,9 +146,15 @@ record PublishPlanner(
             commit,
             indexes,
             HistoryChange.none(history),
-            new TableWrite.Options(true, archives, description));
-    UndoPlanner undo = new UndoPlanner(context.undoStore(current.name(), definition), plan, write);
-    return new Operation.Plan(result, write.with(undo.adding(result, now)));
+            new TableWrite.Options(
+                Provenance.of(export, plan.settings()), archives, description, null));
+    UndoPlanner undo =
+        new UndoPlanner(
+            context.undoStore(current.name(), definition), plan, write, context.caller());
+    return new Operation.Plan(
+        result,
+        write.with(
+            plan.request().isStreamed() ? undo.streaming(result, now) : undo.adding(result, now)));
   }
 
   private StagedChange stage(TableChange change, Gates gates) {

@@ -59,7 +59,10 @@ final class TableSelector {
       }
       Map<NameToken, String> tokens = tokensOf(export, table, settings);
       Export own = export.forTable(table);
-      List<TableName> all = settings.names().resolve(tokens);
+      List<TableName> all =
+          settings.takesFromCatalog(table)
+              ? List.of(new TableName(table.source().schema(), table.source().table()))
+              : settings.names().resolve(tokens);
       // A caller's own name patterns must not get past a route's exclude_columns.
       List<TableName> inRoute =
           UnexpectedErrors.catching(
@@ -125,7 +128,9 @@ final class TableSelector {
               ? "it lists no table"
               : "source_schema_name, include and exclude leave none of its tables");
     }
-    if (settings.shard().index() == 0) {
+    if (settings.shard().index() == 0
+        && export.tables().stream()
+            .noneMatch(table -> table.contents() instanceof TableContents.Touched)) {
       reasons.addAll(settings.filter().unmatchedAmong(sources, inGlue));
     }
     return reasons.stream().map(reason -> new IgnoredObject(export.uri(), reason)).toList();

@@ -1,6 +1,7 @@
 package io.gluepublisher.operation.publish;
 
 import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.source.export.ExportTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,4 +29,7 @@ public sealed interface Trigger {
 
   /** {@code maintain} has come to a route's folder, which may have no files yet. */
   record Schedule(S3Uri uri) implements Trigger {}
+
+  /** Events have told of one table's files, in the route with this folder. */
+  record Files(S3Uri uri, ExportTable table) implements Trigger {}
 }

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * export, such as a retry or a repair, joins the record of the last entry. So undoing the records,
  * last first, passes through every state that the table has had.
  */
-record UndoPlanner(UndoStore store, ExportPlan plan, TableWrite write) {
+record UndoPlanner(UndoStore store, ExportPlan plan, TableWrite write, @Nullable String caller) {
   /** The room for one entry's changes, in characters. */
   private static final int MAX_CHANGES = 400;
 
@@ -93,6 +93,41 @@ record UndoPlanner(UndoStore store, ExportPlan plan, TableWrite write) {
     return new HistoryChange(before, record, withRecord, withRecord, this::warningOf);
   }
 
+  /**
+   * A stream's commits share one entry, and cannot be undone. Its record only keeps what running
+   * queries may need.
+   */
+  HistoryChange streaming(TableResult result, Instant now) {
+    History before = write.history().before();
+    HistoryEntry own = entryOf(result, now);
+    History begun =
+        before
+                .lastEntry(entry -> true)
+                .filter(entry -> entry.has(Trait.STREAMED) && !entry.isRolledBack())
+                .isPresent()
+            ? before.with(before.entries().size() - 1, own::continuing)
+            : before.plus(own);
+    int at = begun.entries().size() - 1;
+    if (released().isEmpty()) {
+      return new HistoryChange(before, null, undo -> begun, undo -> begun, this::warningOf);
+    }
+    return new HistoryChange(
+        before,
+        recordOf(begun.entries().get(at).undo()).releasing(released()),
+        undo -> begun,
+        undo -> begun.with(at, entry -> entry.with(entry.status(), undo)),
+        this::warningOf);
+  }
+
+  /** If it cannot be read, the history ends there, which stops no publish. */
+  private UndoRecord recordOf(@Nullable Undo undo) {
+    try {
+      return store.read(undo).orElse(UndoRecord.retaining(List.of()));
+    } catch (ExportRejectedException e) {
+      return UndoRecord.retaining(List.of());
+    }
+  }
+
   private List<String> warningOf(PublishException refusal) {
     Findings findings = new Findings();
     findings.add(Rule.UNDO_NOT_KEPT, plan.request().name(), String.valueOf(refusal.getMessage()));
@@ -110,13 +145,18 @@ record UndoPlanner(UndoStore store, ExportPlan plan, TableWrite write) {
         && !request.settings().reset()) {
       traits.add(Trait.SEPARABLE);
     }
+    if (request.isStreamed()) {
+      traits.add(Trait.STREAMED);
+    }
     return new HistoryEntry(
         HistoryEntry.Source.of(request.export(), request.mode()),
         now,
-        result.rows(),
+        caller,
+        request.isStreamed() ? result.changes().rows().after() : result.rows(),
         shortened(result.changeTexts()),
         Status.PUBLISHED,
         traits,
+        null,
         null);
   }
 
@@ -146,7 +186,8 @@ record UndoPlanner(UndoStore store, ExportPlan plan, TableWrite write) {
         write.indexes().creates(),
         write.indexes().deletes(),
         columns,
-        released());
+        released(),
+        List.of());
   }
 
   private static List<String> namesNotIn(Type.Struct other, Type.Struct table) {
@@ -154,12 +195,7 @@ record UndoPlanner(UndoStore store, ExportPlan plan, TableWrite write) {
   }
 
   private UndoRecord joined(@Nullable Undo undo) {
-    UndoRecord earlier = UndoRecord.retaining(List.of());
-    try {
-      earlier = store.read(undo).orElse(earlier);
-    } catch (ExportRejectedException e) {
-      // The history then ends here, which stops no publish.
-    }
+    UndoRecord earlier = recordOf(undo);
     // The table may still use what an uncommitted write meant to retain, so that is never deleted.
     List<String> retained =
         Lists.concat(undo == null || undo.isPending() ? List.of() : earlier.retained(), released());
@@ -174,7 +210,8 @@ record UndoPlanner(UndoStore store, ExportPlan plan, TableWrite write) {
         Lists.union(created, write.indexes().creates()),
         Lists.union(earlier.deletedIndexes(), deleted),
         earlier.columns(),
-        retained);
+        retained,
+        List.of());
   }
 
   private DefinitionPatch patchTo(TableDefinition earlier) {

@@ -4,8 +4,10 @@ import io.gluepublisher.aws.glue.GlueIndexes;
 import io.gluepublisher.commit.HistoryChange;
 import io.gluepublisher.commit.Operation;
 import io.gluepublisher.commit.TableWrite;
+import io.gluepublisher.commit.TagWrite;
 import io.gluepublisher.commit.UndoStore;
 import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.config.LfTag;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.format.FolderListings;
@@ -14,6 +16,7 @@ import io.gluepublisher.format.StagedChange;
 import io.gluepublisher.format.TableFormats;
 import io.gluepublisher.operation.RunContext;
 import io.gluepublisher.report.Outcome;
+import io.gluepublisher.report.Provenance;
 import io.gluepublisher.report.TableResult;
 import io.gluepublisher.schema.Change;
 import io.gluepublisher.schema.Field;
@@ -24,6 +27,7 @@ import io.gluepublisher.table.CatalogIndex;
 import io.gluepublisher.table.CatalogTable;
 import io.gluepublisher.table.TableDefinition;
 import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.TableTags;
 import io.gluepublisher.table.plan.AnnotationDiff;
 import io.gluepublisher.table.plan.CurrentTable;
 import io.gluepublisher.table.plan.IndexChanges;
@@ -36,8 +40,10 @@ import io.gluepublisher.table.state.PublishedTable;
 import io.gluepublisher.table.state.StateCodec;
 import io.gluepublisher.table.state.TableState;
 import io.gluepublisher.table.state.UndoRecord;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -130,9 +136,9 @@ public final class RollbackOperation implements Operation {
             && history.entries().stream()
                 .allMatch(each -> each.isRolledBack() || each.equals(entry));
     boolean hasBegun = entry.status() == Status.ROLLING_BACK;
-    if (context.settings().scans() && !hasBegun && !emptiesCopy) {
+    if (context.settings().followsFolder() && !hasBegun && !emptiesCopy) {
       throw ErrorCode.ROLLBACK_REFUSED.reject(
-          "the table's route has scan on, so the next scan would publish the same files again. Move the bad files out of the route or name them in exclude_files, or turn scan off first.");
+          "the table's route has scan or publish_on_files on, so the same files would be published again. Move the bad files out of the route or name them in exclude_files, or turn those settings off first.");
     }
     UndoStore store = context.undoStore(name, table.definition());
     EarlierTable earlier =
@@ -146,16 +152,40 @@ public final class RollbackOperation implements Operation {
     StagedChange staged = stage(CurrentTable.of(table), change);
     IndexChanges indexes =
         indexChanges(table.definition(), earlier.undoneRecords(), staged.definition());
+    HistoryEntry.Reversal reversal =
+        new HistoryEntry.Reversal(
+            context.caller(), context.clock().now().truncatedTo(ChronoUnit.MILLIS));
     HistoryChange marked =
         new HistoryChange(
             history,
             earlier.leftOver(staged.metadata()),
-            undo -> history.with(target, Status.ROLLING_BACK),
-            undo -> earlier.history().with(target, each -> each.with(each.status(), undo)),
+            undo ->
+                history.with(
+                    target,
+                    each -> each.with(Status.ROLLING_BACK, each.undo()).takenBack(reversal)),
+            undo ->
+                earlier
+                    .history()
+                    .with(target, each -> each.with(each.status(), undo).takenBack(reversal)),
             fault -> List.of());
-    return new Plan(
-        result(table, entry, change.state(), staged, indexes),
-        TableWrite.of(CurrentTable.of(table), staged, change.state(), indexes, marked, true));
+    TableResult result = result(table, entry, change.state(), staged, indexes);
+    Map<String, String> restored = staged.definition().parameters();
+    Provenance shown =
+        new Provenance(
+            result.manifest(),
+            restored.get(StateCodec.EXPORT_ID),
+            StateCodec.instant(restored, StateCodec.EXPORTED_AT),
+            context.settings().routeName());
+    TableWrite write =
+        TableWrite.of(CurrentTable.of(table), staged, change.state(), indexes, marked, shown);
+    // A column that comes back has lost its tags.
+    TableTags tags =
+        LfTag.of(
+            context.settings().lfTags(),
+            table.state().source(),
+            context.exclusionsOf(table).tables(),
+            staged.definition());
+    return TagWrite.addedTo(new Plan(result, write), table.definition(), tags, false);
   }
 
   private StagedChange stage(CurrentTable current, TableChange change) {

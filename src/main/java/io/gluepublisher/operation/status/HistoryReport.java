@@ -55,8 +55,12 @@ public record HistoryReport(List<HistoryEntry> entries, List<PublishException> e
             .put("mode", Objects.toString(export.mode(), null))
             .put("exported_at", Objects.toString(export.exportedAt(), null))
             .put("published_at", Objects.toString(entry.publishedAt(), null))
+            .put("published_by", entry.publishedBy())
             .put("rows", entry.rows());
+    HistoryEntry.Reversal reversal = entry.rolledBack();
     tree.set("changes", Json.array(entry.changes()));
-    return tree.put("rolled_back", entry.isRolledBack());
+    return tree.put("rolled_back", entry.isRolledBack())
+        .put("rolled_back_by", reversal == null ? null : reversal.by())
+        .put("rolled_back_at", reversal == null ? null : reversal.at().toString());
   }
 }

@@ -139,7 +139,7 @@ public record Status(RunContext context, Predicate<PublishedTable> isHeldBack) {
         own.settings().verifyFiles()
             ? context.verify(table, listings)
             : Verification.of(table.definition(), List.of());
-    if (own.settings().scans()
+    if (own.settings().followsFolder()
         && !files.problems(FileProblem.Kind.GAINED).isEmpty()
         && !isHeldBack.test(table)) {
       files = files.withoutGained();

@@ -10,6 +10,13 @@ import org.jspecify.annotations.Nullable;
  * @param level the minimum number of folders between the table's location and this key's folder
  */
 public record DeclaredKey(String name, @Nullable Type type, @Nullable String value, int level) {
+  /** Ends the table's name for a key whose own name belongs to a column with other values. */
+  public static final String SUFFIX = "_partition";
+
+  public static String withoutSuffix(String key) {
+    return key.replaceFirst("(" + SUFFIX + ")+$", "");
+  }
+
   public DeclaredKey(String name, @Nullable Type type, @Nullable String value) {
     this(name, type, value, 0);
   }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -90,7 +91,9 @@ public record ExportTable(
 
   /** Whether the table is one file, among those of other tables. */
   public boolean isNamedByFile() {
-    return contents instanceof TableContents.Found found && found.sharesFolder();
+    return contents instanceof TableContents.Found found
+        ? found.sharesFolder()
+        : contents instanceof TableContents.Touched touched && touched.sharesFolder();
   }
 
   /** The same, in this source database unless the export names one. */
@@ -103,15 +106,16 @@ public record ExportTable(
   }
 
   /**
-   * The folder whose files are all this table's: its location or, if a partition's folder was
-   * named, that.
+   * Whether the export speaks for a file or folder: all of the table's or, if some partitions'
+   * folders were named, theirs.
    */
-  public S3Uri scopeIn(S3Uri export) {
+  public Predicate<S3Uri> scopeIn(S3Uri export) {
+    if (!(contents instanceof TableContents.Found found)
+        || mode == WriteMode.OVERWRITE
+        || series != Series.NONE) {
+      return location::contains;
+    }
     S3Uri named = export.isFolder() ? export : export.parent();
-    return contents instanceof TableContents.Found
-            && mode != WriteMode.OVERWRITE
-            && series == Series.NONE
-        ? named
-        : location;
+    return found.folders().isEmpty() ? named::contains : found::isInFolders;
   }
 }

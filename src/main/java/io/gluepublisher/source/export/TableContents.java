@@ -45,6 +45,12 @@ public sealed interface TableContents {
   }
 
   /**
+   * Whatever is in the folders in which events have told of files. They are listed once the table
+   * has been read.
+   */
+  record Touched(Set<S3Uri> folders, boolean sharesFolder) implements TableContents {}
+
+  /**
    * Objects from a listing that was already made.
    *
    * @param candidates the table's files, if they prove to be Parquet
@@ -53,14 +59,21 @@ public sealed interface TableContents {
    * @param sharesFolder the table is named by its file. The others are then only a few.
    * @param refusal why the files may not be the table's rows. It stops no other table.
    * @param laterRuns LakeXpress's runs that lie beside these, and were stored after the manifest
+   * @param folders for some partitions' folders that are published as a stream's are, those; else
+   *     none
    */
   record Found(
       List<StoredObject> candidates,
       List<StoredObject> others,
       boolean sharesFolder,
       @Nullable PublishException refusal,
-      Set<IncrementalRun> laterRuns)
+      Set<IncrementalRun> laterRuns,
+      Set<S3Uri> folders)
       implements TableContents {
+    public boolean isInFolders(S3Uri uri) {
+      return folders.contains(uri) || uri.foldersAbove().anyMatch(folders::contains);
+    }
+
     public Found requireClear() {
       if (refusal != null) {
         throw refusal;

@@ -157,4 +157,8 @@ public record CurrentTable(
             : RowCounts.sum(partitions.stream().map(each -> StateCodec.rows(each.parameters())));
     return exact == null && isOurs ? StateCodec.rows(parameters) : exact;
   }
+
+  public CurrentTable withTable(CatalogTable later) {
+    return new CurrentTable(name, later, state, isOurs, isReplay, schema, watermarks);
+  }
 }

@@ -12,6 +12,7 @@ import io.gluepublisher.schema.TableFormat;
 import io.gluepublisher.schema.Type;
 import io.gluepublisher.table.CatalogColumn;
 import io.gluepublisher.table.state.FileDigest;
+import io.gluepublisher.table.state.TableOrder;
 import io.gluepublisher.table.state.TableState;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,7 +81,15 @@ public record ExportPlan(
 
   /** False for a replay and for the finishing of an unfinished export, which no gate refuses. */
   boolean isRefusable() {
-    return !current.isReplay() && !current.order().isUnfinished(request.export());
+    return request.isStreamed()
+        || (!current.isReplay() && !current.order().isUnfinished(request.export()));
+  }
+
+  /** Whether it commits what an earlier run began. */
+  public boolean finishesWork() {
+    return current.order().isUnfinished(request.export())
+        || (request.isStreamed()
+            && current.order().unfinished().stream().anyMatch(TableOrder.Unfinished::streamed));
   }
 
   /**

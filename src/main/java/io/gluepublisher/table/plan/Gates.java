@@ -77,6 +77,12 @@ public record Gates(
 
   public void checkLoss(RowCounts rows) {
     TableRequest request = plan.request();
+    // A stream's rows are gone with their files, and a refusal would leave the table pointing at
+    // those.
+    if (request.isStreamed()
+        && (request.settings().streams() || request.export().claims(Export.Claim.ROW_COUNT))) {
+      return;
+    }
     Long replaced = rows.replaced();
     if (plan.isRefusable() && !request.settings().reset()) {
       BigDecimal limit = request.settings().maxRowLoss();

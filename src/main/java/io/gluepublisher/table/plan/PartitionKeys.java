@@ -37,10 +37,14 @@ import java.util.stream.Stream;
  */
 record PartitionKeys(
     TableRequest request, CurrentTable current, TableScan scan, Findings findings) {
-  static final String SUFFIX = "_partition";
+  static final String SUFFIX = DeclaredKey.SUFFIX;
 
   /** As DuckDB and Arrow end the folder of a timestamp with a zone. */
   private static final Pattern UTC_OFFSET = Pattern.compile("(Z|\\+00(:?00)?)$");
+
+  static List<String> inFolders(List<String> keys) {
+    return keys.stream().map(DeclaredKey::withoutSuffix).toList();
+  }
 
   Struct resolve() {
     List<String> inFolders =

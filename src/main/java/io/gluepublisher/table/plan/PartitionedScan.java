@@ -9,7 +9,6 @@ import io.gluepublisher.scan.TableScan;
 import io.gluepublisher.schema.Field;
 import io.gluepublisher.schema.PartitionValues;
 import io.gluepublisher.schema.TableFormat;
-import io.gluepublisher.schema.Type;
 import io.gluepublisher.schema.Type.Primitive;
 import io.gluepublisher.schema.Type.Struct;
 import io.gluepublisher.schema.rules.Findings;
@@ -118,6 +117,13 @@ public record PartitionedScan(
     if (!current.exists() || keys.equals(current.keys())) {
       return;
     }
+    if (request.isFromCatalog()
+        && !PartitionKeys.inFolders(keys.names())
+            .equals(PartitionKeys.inFolders(current.keys().names()))) {
+      throw ErrorCode.LAYOUT_INVALID.reject(
+          "the folders of %s have the partition keys %s, but the table has %s, which catalog_tables keeps. Correct the table or the folders.",
+          request.table().location(), keys.names(), current.keys().names());
+    }
     if (!request.isOverwrite()) {
       throw ErrorCode.SCHEMA_CONFLICT.reject(
           "the export's partition keys are %s, but the table's are %s. Only an overwrite can change"
@@ -164,7 +170,7 @@ public record PartitionedScan(
     return canonical(values, keys);
   }
 
-  private static Optional<List<String>> canonical(List<String> values, Struct keys) {
+  public static Optional<List<String>> canonical(List<String> values, Struct keys) {
     List<String> canonical = new ArrayList<>();
     for (int i = 0; i < Math.min(values.size(), keys.fields().size()); i++) {
       PartitionValues.canonical(values.get(i), keys.fields().get(i).type())
@@ -176,19 +182,30 @@ public record PartitionedScan(
 
   /** Every spelling under which Glue may have stored a partition's values. */
   public List<List<String>> spellingsOf(ExportPartition partition) {
+    return spellingsOf(
+        partition.canonicalValues(), partition.values(), partition.summary().values());
+  }
+
+  /** The same for a partition that has no files. */
+  public List<List<String>> spellingsOf(List<String> canonical) {
+    return canonical.size() == keys.fields().size()
+        ? spellingsOf(canonical, canonical, canonical)
+        : List.of();
+  }
+
+  private List<List<String>> spellingsOf(
+      List<String> canonical, List<String> stored, List<String> inFolders) {
     List<List<String>> all = List.of(List.of());
-    for (int i = 0; i < partition.values().size(); i++) {
-      Type type = keys.fields().get(i).type();
-      Set<String> spellings = new LinkedHashSet<>(List.of(partition.values().get(i)));
+    for (int i = 0; i < stored.size(); i++) {
+      Set<String> spellings = new LinkedHashSet<>(List.of(stored.get(i)));
       if (all.size() < MAX_SPELLINGS) {
-        spellings.addAll(PartitionValues.storedForms(partition.canonicalValues().get(i), type));
+        spellings.addAll(
+            PartitionValues.storedForms(canonical.get(i), keys.fields().get(i).type()));
         // Another tool stores a value as its folder spells it.
-        Optional.of(partition.summary().values().get(i))
-            .filter(value -> !value.isEmpty())
-            .ifPresent(spellings::add);
+        Optional.of(inFolders.get(i)).filter(value -> !value.isEmpty()).ifPresent(spellings::add);
         if (spellings.contains(PartitionValues.NULL)) {
           for (List<String> text : nullsAsText) {
-            if (isSameButForNulls(partition.canonicalValues(), text)) {
+            if (isSameButForNulls(canonical, text)) {
               spellings.add(text.get(i));
             }
           }
@@ -200,7 +217,7 @@ public record PartitionedScan(
       }
       all = longer;
     }
-    return all;
+    return all.stream().filter(values -> !values.contains("")).toList();
   }
 
   private static boolean isSameButForNulls(List<String> values, List<String> text) {

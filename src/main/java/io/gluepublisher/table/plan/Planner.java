@@ -62,7 +62,7 @@ public final class Planner {
         current
             .order()
             .under(request.settingsDigest())
-            .begin(request.export(), request.mode(), touchesRows, creates);
+            .begin(request.export(), request.mode(), touchesRows, creates, request.isStreamed());
     ColumnPlan columns = new ColumnPlanner(request, format, current, export, findings).plan(order);
     TableState state =
         new TableState(
@@ -103,11 +103,12 @@ public final class Planner {
         : new TableOwner.RouteName(requireNonNull(settings.config()), route.name());
   }
 
-  /** An export that names no source database keeps the one in the table's state. */
+  /** An export that names no source, or no source database, keeps the one in the table's state. */
   private static SourceTable source(TableRequest request, CurrentTable current) {
     SourceTable given = request.table().source();
     SourceTable known = current.state().source();
-    return given.database() == null && given.isSameAs(known) && !request.settings().reset()
+    return request.isFromCatalog()
+            || (given.database() == null && given.isSameAs(known) && !request.settings().reset())
         ? known
         : given;
   }

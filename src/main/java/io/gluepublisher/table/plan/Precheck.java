@@ -42,7 +42,8 @@ public sealed interface Precheck permits Precheck.Done, CurrentTable {
           : takenOver(request, table, initial);
     }
     TableOrder order = state.order();
-    boolean isSameSource = state.source().isSameAs(request.table().source());
+    boolean isSameSource =
+        request.isFromCatalog() || state.source().isSameAs(request.table().source());
     if (!isSameSource && !settings.reset()) {
       throw ErrorCode.NAME_COLLISION.reject(
           "the name belongs to the source table %s, and %s resolves to it too. Tell them apart in"

@@ -21,16 +21,21 @@ import org.jspecify.annotations.Nullable;
  * One publish in a table's history.
  *
  * @param publishedAt null for the last export of a release that kept no history
- * @param rows the export's own
+ * @param publishedBy null if that is unknown
+ * @param rows the export's own or, for a stream, the table's
  */
 public record HistoryEntry(
     @JsonSetter(nulls = Nulls.FAIL) Source export,
     @Nullable Instant publishedAt,
+    @Nullable String publishedBy,
     @Nullable Long rows,
     List<String> changes,
     @JsonSetter(nulls = Nulls.FAIL) Status status,
     List<Trait> traits,
-    @Nullable Undo undo) {
+    @Nullable Undo undo,
+    @Nullable Reversal rolledBack) {
+  /** Who began the entry's rollback, if that is known, and when. */
+  public record Reversal(@Nullable String by, @JsonSetter(nulls = Nulls.FAIL) Instant at) {}
 
   /**
    * The export that was published.
@@ -91,7 +96,9 @@ public record HistoryEntry(
     /** The table's name has the export's date, timestamp or uuid in it. */
     DATED,
     /** An append with no reset, whose files no other export has listed. */
-    SEPARABLE
+    SEPARABLE,
+    /** It stands for all of a stream's commits since the entry before it. */
+    STREAMED
   }
 
   /**
@@ -124,15 +131,48 @@ public record HistoryEntry(
   }
 
   public HistoryEntry with(Status changed, @Nullable Undo record) {
-    return new HistoryEntry(export, publishedAt, rows, changes, changed, traits, record);
+    return new HistoryEntry(
+        export, publishedAt, publishedBy, rows, changes, changed, traits, record, rolledBack);
   }
 
   public HistoryEntry withExport(Source changed) {
-    return new HistoryEntry(changed, publishedAt, rows, changes, status, traits, undo);
+    return new HistoryEntry(
+        changed, publishedAt, publishedBy, rows, changes, status, traits, undo, rolledBack);
   }
 
   HistoryEntry without(Trait trait) {
     List<Trait> left = Lists.without(traits, trait::equals);
-    return new HistoryEntry(export, publishedAt, rows, changes, status, left, undo);
+    return new HistoryEntry(
+        export, publishedAt, publishedBy, rows, changes, status, left, undo, rolledBack);
+  }
+
+  /** A run that finishes another's rollback leaves it that one's. */
+  public HistoryEntry takenBack(Reversal reversal) {
+    return new HistoryEntry(
+        export,
+        publishedAt,
+        publishedBy,
+        rows,
+        changes,
+        status,
+        traits,
+        undo,
+        requireNonNullElse(rolledBack, reversal));
+  }
+
+  /**
+   * This commit of a stream, in place of its earlier ones. The last changes to the columns stay.
+   */
+  public HistoryEntry continuing(HistoryEntry earlier) {
+    return new HistoryEntry(
+        export,
+        publishedAt,
+        publishedBy,
+        rows,
+        changes.isEmpty() ? earlier.changes : changes,
+        status,
+        earlier.traits,
+        earlier.undo,
+        null);
   }
 }

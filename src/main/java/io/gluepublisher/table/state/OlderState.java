@@ -41,7 +41,15 @@ public final class OlderState {
     Long rows = mode == null ? null : BasicStatistics.rowsIn(parameters);
     return History.EMPTY.plus(
         new HistoryEntry(
-            export, null, rows, List.of(), HistoryEntry.Status.PUBLISHED, List.of(), null));
+            export,
+            null,
+            null,
+            rows,
+            List.of(),
+            HistoryEntry.Status.PUBLISHED,
+            List.of(),
+            null,
+            null));
   }
 
   /** The plain parameter has no checksum, so it counts only where no document has the time. */

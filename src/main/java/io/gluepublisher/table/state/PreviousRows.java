@@ -7,6 +7,7 @@ import io.gluepublisher.table.CatalogPartition;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,10 +60,12 @@ public record PreviousRows(
       Map<String, String> properties,
       @Nullable String rewritten) {
     Snapshot then(Snapshot later) {
+      // A write that adds no snapshot may end on an engine's.
+      Long last = Objects.equals(later.before, later.after) ? after : later.after;
       return new Snapshot(
           tableUuid,
           before,
-          later.after,
+          last,
           schemaId,
           specId,
           properties,

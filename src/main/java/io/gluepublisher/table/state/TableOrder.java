@@ -2,6 +2,7 @@ package io.gluepublisher.table.state;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
@@ -39,11 +40,14 @@ public record TableOrder(
   private static final int MAX_ROLLED_BACK = 200;
   private static final int MAX_EXPORTS = 50;
 
-  /** An export that is half done, and whether it was creating the table. */
+  /**
+   * An export that is half done, whether it was creating the table, and whether it was a stream's.
+   */
   public record Unfinished(
       @JsonSetter(nulls = Nulls.FAIL) UUID export,
       boolean creating,
-      @JsonProperty("stamp") @Nullable ExportVersion version) {}
+      @JsonProperty("stamp") @Nullable ExportVersion version,
+      @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean streamed) {}
 
   /** An export that stays out until it is published with reset. */
   public record RolledBack(
@@ -162,15 +166,22 @@ public record TableOrder(
    * even if the run dies.
    *
    * @param touchesRows false for a partial export with no files, which makes no other export late
+   * @param isStreamed it takes the place of a stream's unfinished commit, whose events come again
+   *     in any batch
    */
-  public TableOrder begin(Export export, WriteMode mode, boolean touchesRows, boolean creating) {
+  public TableOrder begin(
+      Export export, WriteMode mode, boolean touchesRows, boolean creating, boolean isStreamed) {
     ExportVersion version = export.order().watermark();
     boolean isOverwrite = mode == WriteMode.OVERWRITE;
     boolean forgetsAll = export.isByHand() || (isOverwrite && !isLate(export));
     List<UUID> kept = forgetsAll ? List.of() : Lists.without(applied, export.identity()::equals);
     List<Unfinished> begun = new ArrayList<>(unfinishedBut(export.identity()));
-    begun.removeIf(entry -> isOverwrite && !export.order().isOlderThan(entry.version));
-    begun.add(new Unfinished(export.identity(), creating, version));
+    begun.removeIf(
+        entry ->
+            isOverwrite
+                ? !export.order().isOlderThan(entry.version)
+                : isStreamed && entry.streamed);
+    begun.add(new Unfinished(export.identity(), creating, version, isStreamed));
     ExportVersion newest =
         isOverwrite || touchesRows ? ExportVersion.newer(latest, version) : latest;
     Instant passed = isOverwrite && version != null ? version.exportedAt() : Instant.MIN;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import io.gluepublisher.common.Lists;
 import io.gluepublisher.error.ExportRejectedException;
 import io.gluepublisher.table.CatalogIndex;
 import java.io.ByteArrayInputStream;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param definition null if the export cannot be taken back, and this only lists metadata to delete
  * @param retained metadata that nothing but a rollback or a running query needs
+ * @param commits for a stream, how much of {@code retained} each commit has added, oldest first
  */
 public record UndoRecord(
     @Nullable DefinitionPatch definition,
@@ -31,7 +33,10 @@ public record UndoRecord(
     List<CatalogIndex> createdIndexes,
     List<CatalogIndex> deletedIndexes,
     @JsonSetter(nulls = Nulls.FAIL) Columns columns,
-    List<String> retained) {
+    List<String> retained,
+    List<Integer> commits) {
+  /** A query that began before so many of a stream's commits may find its metadata gone. */
+  private static final int MAX_COMMITS = 16;
 
   /**
    * The columns that the export added to the table, and those of the table that it did not have.
@@ -39,12 +44,33 @@ public record UndoRecord(
   public record Columns(List<String> added, List<String> lacked) {}
 
   public UndoRecord withRetained(List<String> changed) {
-    return new UndoRecord(definition, rows, createdIndexes, deletedIndexes, columns, changed);
+    return new UndoRecord(
+        definition, rows, createdIndexes, deletedIndexes, columns, changed, commits);
+  }
+
+  /** A stream's record after one more commit. */
+  public UndoRecord releasing(List<String> released) {
+    List<Integer> kept = Lists.last(Lists.plus(commits, released.size()), MAX_COMMITS);
+    return new UndoRecord(
+        null,
+        rows,
+        createdIndexes,
+        deletedIndexes,
+        columns,
+        Lists.last(
+            Lists.concat(retained, released), kept.stream().mapToInt(Integer::intValue).sum()),
+        kept);
   }
 
   public static UndoRecord retaining(List<String> retained) {
     return new UndoRecord(
-        null, PreviousRows.NONE, List.of(), List.of(), new Columns(List.of(), List.of()), retained);
+        null,
+        PreviousRows.NONE,
+        List.of(),
+        List.of(),
+        new Columns(List.of(), List.of()),
+        retained,
+        List.of());
   }
 
   /** The record as gzipped JSON. */

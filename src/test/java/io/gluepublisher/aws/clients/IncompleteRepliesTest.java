@@ -231,13 +231,13 @@ class IncompleteRepliesTest {
   private static Object lookUpMany(Clients clients) {
     List<TableName> names =
         "tuvwxyzabcdef".chars().mapToObj(c -> new TableName("d", Character.toString(c))).toList();
-    GlueDatabases databases = new GlueDatabases(clients.glue());
+    GlueDatabases databases = new GlueDatabases(clients.glue(), null);
     databases.prefetch(names, BoundedExecutor.SAME_THREAD);
     return databases.lookUp(TABLE).isPresent();
   }
 
   private static Object create(Clients clients) {
-    return new GlueDatabases(clients.glue())
+    return new GlueDatabases(clients.glue(), null)
         .createTable(TABLE, TableDefinition.NONE, List.of(), null);
   }
 

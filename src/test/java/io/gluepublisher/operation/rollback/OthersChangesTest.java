@@ -321,4 +321,24 @@ class OthersChangesTest {
     lake.rollBack(TABLE);
     assertThat(lake.visibleFiles(TABLE)).containsExactly("s3://lake/mon/sales/orders/d=1/a");
   }
+
+  @Test
+  void anEnginesRowsStayThoughTheExportWasForcedSince() {
+    publish("mon", "1 AS id", "iceberg");
+    String append =
+        lake.export("tue", TABLE)
+            .mode("append")
+            .file("d=2/a", DuckParquet.of("SELECT 1 AS id"))
+            .store();
+    lake.publish(append);
+    IcebergEngine.insert(lake, IcebergEngine.open(lake, TABLE));
+    lake.publish(append, "force: true");
+
+    lake.rollBack(TABLE);
+
+    assertThat(lake.visibleFiles(TABLE))
+        .hasSize(2)
+        .anyMatch(file -> file.contains("/data/"))
+        .contains("s3://lake/mon/sales/orders/d=1/a");
+  }
 }

@@ -71,7 +71,7 @@ class StoredFormatTest {
                 A,
                 B,
                 List.of(new UUID(0, 10)),
-                List.of(new TableOrder.Unfinished(new UUID(0, 11), true, B)),
+                List.of(new TableOrder.Unfinished(new UUID(0, 11), true, B, false)),
                 null,
                 List.of()));
     assertThat(state.columns())
