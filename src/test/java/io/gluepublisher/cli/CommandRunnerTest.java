@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.common.Json;
+import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.ParquetFooters;
 import io.gluepublisher.fixtures.PublisherFixture;
 import java.io.PrintWriter;
@@ -261,5 +262,15 @@ class CommandRunnerTest {
                 new Terminal(new PrintWriter(err), isTerminal))
             .run(arguments);
     return new Run(exit, out.toString(), err.toString());
+  }
+
+  @Test
+  void historyDrawsRowsAsBarsOnATerminalAlone() {
+    lake.publish(lake.export("mon", "port.ships").file("a", ExportWriter.ids(100)));
+    lake.publish(lake.export("tue", "port.ships").file("a", ExportWriter.ids(25)));
+
+    assertThat(run(true, "history", "port.ships").out)
+        .containsSubsequence(" 25  " + "█".repeat(5) + " ", "100  " + "█".repeat(20) + " ");
+    assertThat(run(false, "history", "port.ships").out).doesNotContain("█");
   }
 }

@@ -320,9 +320,12 @@ class TableCommandsTest {
             "mode",
             "exported_at",
             "published_at",
+            "published_by",
             "rows",
             "changes",
-            "rolled_back");
+            "rolled_back",
+            "rolled_back_by",
+            "rolled_back_at");
   }
 
   @Test

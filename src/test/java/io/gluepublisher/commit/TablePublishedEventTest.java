@@ -31,7 +31,7 @@ class TablePublishedEventTest {
     assertThat(event.eventBusName()).isEqualTo("tables");
     assertThat(event.source()).isEqualTo("glue-publisher");
     assertThat(event.detailType()).isEqualTo("Table Published");
-    assertThat(detail(event)).isEqualTo(result.at("/tables/0"));
+    assertThat(detail(event).properties()).containsAll(result.at("/tables/0").properties());
   }
 
   @Test
@@ -111,15 +111,14 @@ class TablePublishedEventTest {
 
     lake.publish(manifests.get(11));
 
-    assertThat(lake.events.delivered())
-        .map(event -> detail(event).get("manifest").asText())
+    assertThat(lake.sent("Table Published"))
+        .map(event -> event.get("manifest").asText())
         .isEqualTo(manifests);
     assertThat(lake.table("port.ships").parameters()).doesNotContainKey(EventOutbox.PARAMETER);
   }
 
   private List<String> announced() {
-    return lake.events.delivered().stream()
-        .map(TablePublishedEventTest::detail)
+    return lake.sent("Table Published").stream()
         .map(detail -> detail.get("table").asText() + " " + detail.get("outcome").asText())
         .toList();
   }

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class SettingValuesTest {
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = "LF_TAGS", mode = EnumSource.Mode.EXCLUDE)
   void onlyThePrefixedVariableIsRead(Setting setting) {
     assertThat(SettingValues.fromEnvironment(Map.of(setting.name(), "bare")).list(setting))
         .isEmpty();

@@ -20,7 +20,8 @@ import java.util.stream.Stream;
 import software.amazon.awssdk.services.glue.model.Table;
 
 /**
- * {@code make demo}: two good TPC-H exports through the handler, then a bad one and its rollback.
+ * {@code make demo}: two good TPC-H exports through the handler, then a bad one and its rollback,
+ * and a stream.
  */
 public final class Demo {
   // The export that the files in events/ point at.
@@ -65,6 +66,34 @@ public final class Demo {
     printChanges(deliver(export(FIRST_DAY.plusDays(1))));
 
     takeBackBadExport(FIRST_DAY.plusDays(2));
+    stream();
+  }
+
+  private void stream() throws IOException, InterruptedException, SQLException {
+    System.out.printf("%n7. A stream has no manifest: a file lands, and its partition is there%n");
+    Path routes =
+        Files.writeString(
+            scratch.resolve("routes.yaml"),
+            "{version: 1, routes: {live: {location: 's3://%s/live/', publish_on_files: true}}}"
+                .formatted(BUCKET));
+    for (int hour = 10; hour <= 11; hour++) {
+      Path file = scratch.resolve(hour + ".parquet");
+      source.execute("COPY (FROM orders WHERE o_orderkey % 24 = " + hour + ") TO '" + file + "'");
+      String key = "live/orders/hour=" + hour + "/part-0.parquet";
+      aws.store(BUCKET, key, Files.readAllBytes(file));
+      new PackagedJar(aws, Map.of("GLUE_PUBLISHER_CONFIG", routes.toString()), scratch)
+          .invoke(
+              Files.readString(Path.of("events/s3.json"))
+                  .replace(folder(FIRST_DAY) + "_manifest.json", key));
+      System.out.printf(
+          "   s3://%s/%s  ->  live.orders has the hours %s%n",
+          BUCKET,
+          key,
+          aws.partitions("live", "orders").stream()
+              .map(partition -> partition.values().get(0))
+              .sorted()
+              .toList());
+    }
   }
 
   private void takeBackBadExport(LocalDate day)

@@ -104,6 +104,11 @@ class IncompleteRepliesTest {
         new AwsOperation("glue:GetDatabases", c -> new GlueListing(c.glue()).databases()),
         new AwsOperation(
             "glue:GetUserDefinedFunctions", c -> new GlueListing(c.glue()).hasFunctions("d")),
+        write(
+            "glue:GetDatabase", c -> new GlueDatabases(c.glue(), null).requireDatabase("d", null)),
+        write(
+            "lakeformation:AddLFTagsToResource",
+            c -> c.tags().get().addToDatabase("d", Map.of("k", "v"))),
         new AwsOperation("glue:CreateTable", IncompleteRepliesTest::create),
         new AwsOperation("glue:CreateDatabase", IncompleteRepliesTest::createWithDatabase),
         new AwsOperation(
@@ -145,6 +150,8 @@ class IncompleteRepliesTest {
   @Test
   void theOperationsAreThoseInTheSource() throws IOException {
     Set<String> inSource = SourceActions.all();
+    // Its failure is no fault.
+    inSource.remove("sts:GetCallerIdentity");
 
     assertThat(operations().map(AwsOperation::action)).hasSameElementsAs(inSource);
   }
@@ -198,6 +205,19 @@ class IncompleteRepliesTest {
     aws.open(Deadline.none(new FakeTimeSource(Instant.EPOCH))).storage().delete(List.of(URI));
 
     assertThat(aws.count("s3:DeleteObject")).isEqualTo(2);
+  }
+
+  /** The server takes every call to STS for AssumeRole. */
+  @Test
+  void aCallerThatStsDoesNotTellIsUnknown() {
+    aws.reset();
+    aws.restart();
+    aws.alterReplies(
+        "sts:AssumeRole", 99, reply -> new LoopbackServer.HttpReply(500, "<ErrorResponse/>"));
+
+    assertThat(aws.open(Deadline.none(new FakeTimeSource(Instant.EPOCH)), Map.of()).caller().get())
+        .isEmpty();
+    assertThat(aws.count("sts:AssumeRole")).isPositive();
   }
 
   private static Object run(AwsOperation operation, Deadline deadline) {

@@ -126,7 +126,12 @@ final class LoopbackAws implements AutoCloseable {
       return services.getOrDefault(parts.get(0), parts.get(0)) + ":" + parts.get(1);
     }
     return switch (request.method()) {
-      case "POST" -> request.target().contains("?delete") ? "s3:DeleteObject" : "sts:AssumeRole";
+      case "POST" ->
+          request.target().contains("?delete")
+              ? "s3:DeleteObject"
+              : request.target().contains("AddLFTags")
+                  ? "lakeformation:AddLFTagsToResource"
+                  : "sts:AssumeRole";
       case "PUT" -> "s3:PutObject";
       case "DELETE" -> "s3:DeleteObject";
       case "HEAD" -> "s3:HeadBucket";
@@ -157,6 +162,8 @@ final class LoopbackAws implements AutoCloseable {
       case "s3:DeleteObject" ->
           request.method().equals("DELETE") ? new HttpReply(204, "") : batchDeleted(request);
       case "glue:GetTable" -> json(200, "{'Table': " + table + "}");
+      case "glue:GetDatabase" -> json(200, "{'Database': {'Name': 'd'}}");
+      case "lakeformation:AddLFTagsToResource" -> json(200, "{'Failures': []}");
       case "glue:GetDatabases" -> json(200, "{'DatabaseList': [{'Name': 'd'}]}");
       case "glue:GetUserDefinedFunctions" ->
           json(200, "{'UserDefinedFunctions': [{'FunctionName': 'f'}]}");
