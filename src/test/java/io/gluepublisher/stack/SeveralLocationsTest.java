@@ -28,8 +28,9 @@ class SeveralLocationsTest {
   }
 
   /** Ten locations and a routes file with the longest names allowed, and every optional right. */
-  private static Template largest() {
+  private static Template largest(String onFiles) {
     Map<String, String> parameters = tenLocations();
+    parameters.put("PublishOnFiles", onFiles);
     for (String n : SUFFIXES) {
       parameters.put("ExportBucket" + n, "b".repeat(63 - n.length()) + n);
       parameters.put("ExportPrefix" + n, "p".repeat(maxLength("ExportPrefix" + n) - 1) + "/");
@@ -60,7 +61,9 @@ class SeveralLocationsTest {
             "EventBusArn",
             "arn:aws:events:ap-southeast-2:123456789012:event-bus/lake",
             "VpcSubnetIds",
-            "subnet-0a"));
+            "subnet-0a",
+            "AllowTagging",
+            "true"));
     return new Template(parameters);
   }
 
@@ -119,7 +122,7 @@ class SeveralLocationsTest {
 
   @Test
   void everyRuleCanQueueWhatItCannotDeliver() {
-    Template template = largest();
+    Template template = largest("false");
 
     assertThat(template.properties("FailedEventsPolicy").findValue("aws:SourceArn"))
         .hasSameSizeAs(template.all("AWS::Events::Rule"))
@@ -133,7 +136,7 @@ class SeveralLocationsTest {
   void theRulesFitEventBridge() throws IOException {
     for (Template template :
         List.of(
-            largest(),
+            largest("false"),
             new Template(Map.of("ExportBucket2", "pond", "PublishOnSuccessMarker", "true")))) {
       List<String> patterns = new EventFilter(template).patterns();
       // A bus takes 30 rules with wildcards.
@@ -151,10 +154,10 @@ class SeveralLocationsTest {
 
   @Test
   void thePoliciesFitTheRoleAndTheVariablesFitTheFunction() {
-    Template template = largest();
+    Template template = largest("true");
     // The stack's own resources have short names here, and ARNs of about 120 characters when
     // deployed.
-    int forOwnArns = 4 * 120;
+    int forOwnArns = 5 * 120;
 
     assertThat(IamRoleTest.documents(template).mapToInt(policy -> policy.toString().length()).sum())
         .isLessThan(10_240 - forOwnArns);
