@@ -790,26 +790,17 @@ Resources:
                   - glue:CreatePartition
                   - glue:UpdatePartition
                   - glue:DeletePartition
+                  - !If [MayDrop, glue:DeleteTable, !Ref AWS::NoValue]
+                  - !If [MayDrop, glue:DeleteDatabase, !Ref AWS::NoValue]
+                  - !If [MayDrop, glue:GetUserDefinedFunctions, !Ref AWS::NoValue]
+                # Glue authorises DeleteDatabase on all that a database can contain.
                 Resource: !Split
                   - ","
                   - !Sub
-                    - "${Glue}:catalog,${Glue}:database/${DatabasePrefix}*,${Glue}:table/${DatabasePrefix}*/*"
+                    - "${Glue}:catalog,${Glue}:database/${DatabasePrefix}*,${Glue}:table/${DatabasePrefix}*/*,${Glue}:userDefinedFunction/${DatabasePrefix}*/*"
                     - Glue: !Sub
                         - arn:${AWS::Partition}:glue:${AWS::Region}:${Owner}
                         - Owner: !If [HasCatalogId, !Ref CatalogId, !Ref AWS::AccountId]
-              - !If
-                - MayDrop
-                - Effect: Allow
-                  Action: [glue:DeleteTable, glue:DeleteDatabase, glue:GetUserDefinedFunctions]
-                  # Glue authorises DeleteDatabase on all that a database can contain.
-                  Resource: !Split
-                    - ","
-                    - !Sub
-                      - "${Glue}:catalog,${Glue}:database/${DatabasePrefix}*,${Glue}:table/${DatabasePrefix}*/*,${Glue}:userDefinedFunction/${DatabasePrefix}*/*"
-                      - Glue: !Sub
-                          - arn:${AWS::Partition}:glue:${AWS::Region}:${Owner}
-                          - Owner: !If [HasCatalogId, !Ref CatalogId, !Ref AWS::AccountId]
-                - !Ref AWS::NoValue
               # Lake Formation's actions take no resource. Its own grants say which tags go on which tables.
               - !If
                 - MayTag

@@ -109,7 +109,7 @@ class IamRoleTest {
         .singleElement()
         .satisfies(
             it -> {
-              assertThat(texts(it.get("Action"))).containsExactlyElementsOf(DROPS);
+              assertThat(texts(it.get("Action"))).containsAll(DROPS);
               assertThat(texts(it.get("Resource")))
                   .containsExactly(
                       glue + "catalog",
@@ -149,7 +149,10 @@ class IamRoleTest {
             action ->
                 assertThat(resources(action))
                     .containsExactly(
-                        glue + "catalog", glue + "database/lake_*", glue + "table/lake_*/*"));
+                        glue + "catalog",
+                        glue + "database/lake_*",
+                        glue + "table/lake_*/*",
+                        glue + "userDefinedFunction/lake_*/*"));
   }
 
   @Test
