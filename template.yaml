@@ -826,10 +826,9 @@ Resources:
                   Action: events:PutEvents
                   Resource: !Ref EventBusArn
                 - !Ref AWS::NoValue
-        # What AWS's own services do on the function's behalf.
+        # What AWS's own services do on the function's behalf. It uses no variables, so it saves the room of a Version.
         - PolicyName: platform
           PolicyDocument:
-            Version: "2012-10-17"
             Statement:
               - Effect: Allow
                 Action: [logs:CreateLogStream, logs:PutLogEvents]

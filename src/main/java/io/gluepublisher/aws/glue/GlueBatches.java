@@ -153,7 +153,7 @@ public record GlueBatches(GlueCatalog glue, TableName table, ServiceCaller.Permi
       Function<List<CatalogPartition>, List<EntryError<List<String>>>> send) {
     long largest = partitions.stream().mapToLong(PartitionSize::bytesOf).max().orElse(1);
     int size = (int) Math.max(1, Math.min(partitions.size(), MAX_REQUEST_BYTES / largest));
-    try (Heap.Reservation unused = Heap.reserve(5 * size * largest)) {
+    try (Heap.Reservation unused = Heap.reserve(5L * size * largest)) {
       return Lists.batches(partitions, size).stream()
           .flatMap(part -> send.apply(part).stream())
           .toList();
