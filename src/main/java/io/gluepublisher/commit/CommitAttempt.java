@@ -74,19 +74,22 @@ final class CommitAttempt {
         .ifPresent(uploads::add);
     HistoryEntry.Undo kept = undo == null ? null : undo.committed();
     History history = UndoStore.bounded(change.committed().apply(kept)).withCommit(id);
-    TableDefinition begun =
-        UndoStore.bounded(change.begun().apply(undo)).withCommit(id).storedIn(write.begun());
     TableResult announced = result;
-    UnaryOperator<TableDefinition> commit =
+    UnaryOperator<TableDefinition> announce =
         table ->
-            history
-                .storedIn(write.committed(table))
-                .withParameters(
-                    all -> {
-                      if (announces != null) {
-                        EventOutbox.add(announced, announces, all);
-                      }
-                    });
+            announces == null
+                ? table
+                : table.withParameters(all -> EventOutbox.add(announced, announces, all));
+    TableDefinition started =
+        UndoStore.bounded(change.begun().apply(undo)).withCommit(id).storedIn(write.begun());
+    // Any batch may finish a stream's commit, and would not know which partitions it had written.
+    boolean isStreamed = write.state().order().hasBegunStream();
+    TableDefinition begun = isStreamed ? announce.apply(started) : started;
+    UnaryOperator<TableDefinition> commit =
+        table -> {
+          TableDefinition committed = history.storedIn(write.committed(table));
+          return isStreamed ? committed : announce.apply(committed);
+        };
     TableDefinition whole = commit.apply(begun);
     List<Upload> metadata = write.staged().metadata().uploads().apply(whole.parameters());
     metadata.forEach(upload -> uploads.add(upload.uri()));

@@ -50,8 +50,17 @@ public record EventOutbox(GlueTables tables, EventBus bus, TableName name) {
     return table.parameters().containsKey(PARAMETER);
   }
 
+  /** A stream stores its event when it begins, so that waits until a commit has finished. */
   public void flush() {
-    Optional<CatalogTable> table = tables.get(name).filter(EventOutbox::hasPending);
+    Optional<CatalogTable> table =
+        tables
+            .get(name)
+            .filter(EventOutbox::hasPending)
+            .filter(
+                found ->
+                    StateCodec.tableState(found.parameters())
+                        .filter(state -> state.order().hasBegunStream())
+                        .isEmpty());
     List<JsonNode> sent = table.map(found -> pending(found.parameters())).orElse(List.of());
     bus.send("Table Published", sent.stream().map(Json::text).toList());
     // If they cannot be removed, they are only sent once more.

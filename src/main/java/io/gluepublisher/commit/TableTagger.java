@@ -120,4 +120,9 @@ public record TableTagger(
   private static List<CatalogColumn> columnsOf(TableDefinition table) {
     return Lists.concat(table.storage().columns(), table.keys());
   }
+
+  /** Whether this is any route's placeholder. */
+  public static boolean awaitsTags(CatalogTable table) {
+    return table.parameters().containsKey(PLACEHOLDER);
+  }
 }

@@ -1,11 +1,14 @@
 package io.gluepublisher.config;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.gluepublisher.common.Lists;
 import io.gluepublisher.source.export.SourceTable;
 import io.gluepublisher.table.CatalogColumn;
 import io.gluepublisher.table.TableDefinition;
 import io.gluepublisher.table.TableTags;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -66,5 +69,11 @@ public record LfTag(Level level, Glob glob, String key, String value) {
     return CatalogColumn.toStruct(List.of(column))
         .paths()
         .anyMatch(path -> names.stream().anyMatch(table -> glob.matches(table + "." + path)));
+  }
+
+  public static Map<String, String> ofDatabase(List<LfTag> all) {
+    return all.stream()
+        .filter(tag -> tag.level == Level.DATABASE)
+        .collect(toMap(LfTag::key, LfTag::value, (earlier, later) -> later));
   }
 }

@@ -35,4 +35,11 @@ public record PartitionSettings(Map<String, Type> keyTypes, Set<String> nullValu
     }
     return new PartitionSettings(types, nullValues);
   }
+
+  /** Null's own value for any word that can mean it. */
+  public String asNull(String value) {
+    return PartitionValues.mayMeanNull(value) || nullValues.contains(value)
+        ? PartitionValues.NULL
+        : value;
+  }
 }

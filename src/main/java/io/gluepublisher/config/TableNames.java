@@ -52,4 +52,13 @@ public record TableNames(
   public boolean areDated() {
     return schema.isDated() || table.isDated();
   }
+
+  /** Whether a pattern gives this database's name with no token. */
+  public boolean spells(String database) {
+    return Stream.concat(Stream.ofNullable(latestSchema), Stream.of(schema))
+        .anyMatch(
+            pattern ->
+                Stream.of(NameToken.values()).noneMatch(pattern::uses)
+                    && pattern.resolve(Map.of()).equals(database));
+  }
 }

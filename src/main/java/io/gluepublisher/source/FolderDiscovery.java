@@ -73,7 +73,7 @@ public final class FolderDiscovery {
       discovery.folder = discovery.folder.parent();
       found = discovery.list(discovery.folder);
     }
-    discovery.keepParquet(discovery.withOtherRuns(found));
+    discovery.keepParquet(discovery.withOtherRuns(found), table -> false);
     return discovery;
   }
 
@@ -82,18 +82,20 @@ public final class FolderDiscovery {
    * export} would give it.
    *
    * @param folders those that were listed; none if that is the whole table
+   * @param isPublished the table is known to be Parquet, however bad the files of these folders are
    */
   public static TableContents.Found within(
       ExportTable table,
       S3Uri export,
       Set<S3Uri> folders,
       List<StoredObject> objects,
-      SourceContext context) {
+      SourceContext context,
+      boolean isPublished) {
     FolderDiscovery discovery =
         new FolderDiscovery(
             export.contains(table.location()) ? export : table.location(), context, null);
     FolderTables found = discovery.group(discovery.folder, objects);
-    discovery.keepParquet(found);
+    discovery.keepParquet(found, each -> isPublished && each.location().equals(table.location()));
     List<StoredObject> files = new ArrayList<>();
     PublishException refusal = null;
     for (Table each : discovery.tables) {
@@ -229,12 +231,14 @@ public final class FolderDiscovery {
         found.leftovers());
   }
 
-  private void keepParquet(FolderTables found) {
+  private void keepParquet(FolderTables found, Predicate<Table> isKnown) {
     List<S3Uri> otherFormats = new ArrayList<>();
     List<Boolean> areNotParquet =
         context
             .executor()
-            .map(found.tables(), table -> context.areNotParquet(included(table).toList()));
+            .map(
+                found.tables(),
+                table -> !isKnown.test(table) && context.areNotParquet(included(table).toList()));
     for (int n = 0; n < areNotParquet.size(); n++) {
       Table table = found.tables().get(n);
       if (areNotParquet.get(n)) {

@@ -23,7 +23,9 @@ public record StreamedFile(List<TableFolder> tables, S3Uri path) {
   public static StreamedFile of(S3Uri uri, S3Uri route, SourceContext context) {
     S3Uri metadata = context.settings().metadataLocation();
     FileRole role = FileRole.ofPath(route, uri);
+    // Hadoop's marker for a partition lies beside it, in the folder of all the others.
     if (uri.isFolder()
+        || uri.key().endsWith("_$folder$")
         || (metadata != null && metadata.contains(uri) && !metadata.contains(route))
         || !(role.isCandidate() || role == FileRole.COMMIT_LOG)) {
       return new StreamedFile(List.of(), uri);

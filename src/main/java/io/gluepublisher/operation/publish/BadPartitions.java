@@ -8,7 +8,6 @@ import io.gluepublisher.error.PublishException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -35,6 +34,8 @@ final class BadPartitions {
           ErrorCode.AWS_REFUSED,
           ErrorCode.LOCATION_NOT_ALLOWED);
 
+  private static final int SAMPLES = 32;
+
   private final Consumer<List<S3Uri>> planner;
   private final Map<S3Uri, PublishException> faults = new TreeMap<>();
 
@@ -60,23 +61,22 @@ final class BadPartitions {
     return search.faults;
   }
 
-  /** First the table's present schema decides. */
+  /**
+   * First the table's present schema decides. Of many partitions an even spread is tried alone, so
+   * that a fault that they all have takes few plans.
+   */
   private void againstTable(List<S3Uri> folders, PublishException fault) {
-    List<List<S3Uri>> halves = folders.size() > 1 ? halvesOf(folders) : List.of();
-    List<Optional<PublishException>> found = halves.stream().map(this::faultOf).toList();
-    // A fault that both halves have word for word is no one file's.
-    if (found.stream()
-        .allMatch(
-            own ->
-                own.filter(same -> Objects.equals(same.getMessage(), fault.getMessage()))
-                    .isPresent())) {
-      folders.forEach(folder -> faults.put(folder, fault));
-      return;
+    Map<S3Uri, PublishException> each = new TreeMap<>();
+    for (List<S3Uri> some : Lists.batches(folders, Math.max(1, folders.size() / SAMPLES))) {
+      PublishException own = folders.size() == 1 ? fault : faultOf(some.subList(0, 1)).orElse(null);
+      if (own == null) {
+        halvesOf(folders)
+            .forEach(half -> faultOf(half).ifPresent(found -> againstTable(half, found)));
+        return;
+      }
+      some.forEach(folder -> each.put(folder, own));
     }
-    for (int n = 0; n < halves.size(); n++) {
-      List<S3Uri> half = halves.get(n);
-      found.get(n).ifPresent(own -> againstTable(half, own));
-    }
+    faults.putAll(each);
   }
 
   /** Where it cannot, the earlier folders do. Gives those that agree. */

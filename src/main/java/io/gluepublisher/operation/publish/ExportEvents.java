@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.gluepublisher.aws.EventBus;
 import io.gluepublisher.aws.glue.GlueDatabases;
+import io.gluepublisher.commit.TableTagger;
 import io.gluepublisher.common.Json;
 import io.gluepublisher.common.Lists;
 import io.gluepublisher.config.TableRequest;
@@ -95,6 +96,7 @@ record ExportEvents(RunContext context, Progress progress, Provenance export) {
                 request ->
                     databases
                         .lookUp(request.name())
+                        .filter(table -> !TableTagger.awaitsTags(table))
                         .flatMap(
                             table -> outcomeOf(request, context.recovered(request.name(), table))));
     IntStream.range(0, requests.size())

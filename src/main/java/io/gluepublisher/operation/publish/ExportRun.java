@@ -61,6 +61,7 @@ final class ExportRun {
             databases,
             new SharedLocations(requestsOf(all), databases),
             new EarlierCopies(context),
+            new TaggedDatabases(context),
             new FolderListings());
   }
 

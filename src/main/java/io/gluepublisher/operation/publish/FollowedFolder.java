@@ -48,6 +48,7 @@ final class FollowedFolder {
 
   private final RunContext context;
   private final SourceContext source;
+  private final TableRequest given;
   private final S3Uri location;
 
   /** The refusals of the last plan, by partition. */
@@ -68,6 +69,7 @@ final class FollowedFolder {
   private FollowedFolder(RunContext context, TableRequest request) {
     this.context = context;
     this.source = context.sourceFor(request.export().uri(), false);
+    this.given = request;
     this.location = request.table().location();
   }
 
@@ -85,7 +87,15 @@ final class FollowedFolder {
    */
   Report follow(Supplier<TableResult> transaction, boolean dryRun) {
     differing = null;
-    TableResult first = transaction.get();
+    TableResult first;
+    try {
+      first = transaction.get();
+    } catch (ExportRejectedException e) {
+      if (e.code() == ErrorCode.TABLE_NOT_OWNED && touchesNoParquet()) {
+        return ignored();
+      }
+      throw e;
+    }
     TableResult last = first;
     for (int round = 1;
         round < MAX_ROUNDS
@@ -95,10 +105,27 @@ final class FollowedFolder {
         round++) {
       last = transaction.get();
     }
-
     return hasNoTable
-        ? Report.of(new IgnoredObject(location, "its folders have no Parquet file for a table"))
+        ? ignored()
         : Report.of(first).plus(Report.failed(List.copyOf(heldBack.values())));
+  }
+
+  /** Such events concern another tool's table, as a crawler's CSV files do. */
+  private boolean touchesNoParquet() {
+    return given.table().contents() instanceof TableContents.Touched touched
+        && FolderDiscovery.within(
+                given.table(),
+                given.export().uri(),
+                touched.folders(),
+                objectsIn(touched.folders()),
+                source,
+                false)
+            .candidates()
+            .isEmpty();
+  }
+
+  private Report ignored() {
+    return Report.of(new IgnoredObject(location, "its folders have no Parquet file for a table"));
   }
 
   Operation.Plan plan(TableRequest request, PublishAttempt attempt) {
@@ -177,7 +204,12 @@ final class FollowedFolder {
         request.with(
             request.mode(),
             FolderDiscovery.within(
-                request.table(), request.export().uri(), Set.of(), list(Set.of(scope)), source),
+                request.table(),
+                request.export().uri(),
+                Set.of(),
+                list(Set.of(scope)),
+                source,
+                current.isOurs()),
             Set.of()),
         attempt);
   }

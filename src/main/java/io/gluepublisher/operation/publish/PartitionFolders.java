@@ -8,7 +8,6 @@ import io.gluepublisher.common.StoredObject;
 import io.gluepublisher.config.TableRequest;
 import io.gluepublisher.format.FormatTable;
 import io.gluepublisher.scan.FileLayout;
-import io.gluepublisher.schema.PartitionValues;
 import io.gluepublisher.schema.Type;
 import io.gluepublisher.source.FolderDiscovery;
 import io.gluepublisher.source.SourceContext;
@@ -31,7 +30,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -82,7 +80,12 @@ record PartitionFolders(
     List<StoredObject> listing =
         folders.stream().flatMap(folder -> requireNonNull(objects.get(folder)).stream()).toList();
     return FolderDiscovery.within(
-        request.table(), request.export().uri(), Set.copyOf(folders), listing, source);
+        request.table(),
+        request.export().uri(),
+        Set.copyOf(folders),
+        listing,
+        source,
+        current.isOurs());
   }
 
   /**
@@ -121,23 +124,20 @@ record PartitionFolders(
    */
   Stream<List<String>> valuesOf(S3Uri folder) {
     Type.Struct keys = current.keys();
-    UnaryOperator<String> asNull =
-        value ->
-            PartitionValues.mayMeanNull(value)
-                    || request.settings().partitions().nullValues().contains(value)
-                ? PartitionValues.NULL
-                : value;
     return FileLayout.valuesOf(folder, request.table(), keys.names())
         .filter(values -> !values.isEmpty())
         .stream()
-        .flatMap(values -> Stream.of(values, values.stream().map(asNull).toList()))
+        .flatMap(
+            values ->
+                Stream.of(
+                    values, values.stream().map(request.settings().partitions()::asNull).toList()))
         .distinct()
         .flatMap(values -> PartitionedScan.canonical(values, keys).stream());
   }
 
   /**
-   * The folders of the table's other partitions that pass a test. One is empty if it is unknown, or
-   * outside the table's folder.
+   * The folders of the table's other partitions that pass a test. One is empty if it is unknown, is
+   * outside the table's folder, or spells other values.
    */
   List<Optional<S3Uri>> others(FormatTable table, Predicate<List<String>> isWanted) {
     Set<List<String>> own = objects.keySet().stream().flatMap(this::valuesOf).collect(toSet());
@@ -149,13 +149,21 @@ record PartitionFolders(
                     && PartitionedScan.canonical(values, keys)
                         .filter(isWanted.and(each -> !own.contains(each)))
                         .isPresent())
-        .values()
+        .entrySet()
         .stream()
         .map(
-            folder ->
-                folder
+            partition ->
+                partition
+                    .getValue()
                     .filter(request.table().location()::contains)
-                    .map(each -> FileLayout.folderOf(each.child("file"), request.table())))
+                    .map(each -> FileLayout.folderOf(each.child("file"), request.table()))
+                    .filter(
+                        folder ->
+                            valuesOf(folder)
+                                .anyMatch(
+                                    PartitionedScan.canonical(partition.getKey(), keys)
+                                            .orElseThrow()
+                                        ::equals)))
         .toList();
   }
 }

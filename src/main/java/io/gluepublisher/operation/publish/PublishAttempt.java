@@ -14,6 +14,7 @@ import io.gluepublisher.schema.rules.Rule;
 import io.gluepublisher.table.TableName;
 import io.gluepublisher.table.plan.CurrentTable;
 import io.gluepublisher.table.plan.ExportPlan;
+import io.gluepublisher.table.plan.ForeignPartitions;
 import io.gluepublisher.table.plan.PartitionedScan;
 import io.gluepublisher.table.plan.Planner;
 import io.gluepublisher.table.plan.Precheck;
@@ -62,6 +63,10 @@ record PublishAttempt(
         PartitionedScan.of(request, choice.format(), current, choice.scan(), findings);
     current = current.withWatermarks(opened.watermarks(request, export));
     export.requireOneReading(request, current.watermarks()::containsKey);
+    ForeignPartitions foreign = new ForeignPartitions(request, current, export);
+    if (foreign.matter()) {
+      foreign.requireSpelled(open().partitionFolders(values -> true));
+    }
     if (!inGlue.exists()) {
       for (TableName other : shared.locations().readersOf(request, choice.scan())) {
         findings.add(Rule.LOCATION_SHARED, choice.scan().root(), other.toString());

@@ -27,6 +27,7 @@ import io.gluepublisher.table.GlueLimits;
 import io.gluepublisher.table.LegalNames;
 import io.gluepublisher.table.TableDefinition;
 import io.gluepublisher.table.TableName;
+import io.gluepublisher.table.TableTags;
 import io.gluepublisher.table.plan.AdditionalLocations;
 import io.gluepublisher.table.plan.CurrentTable;
 import io.gluepublisher.table.plan.Precheck;
@@ -59,6 +60,7 @@ final class PublishOperation implements Operation {
       GlueDatabases databases,
       SharedLocations locations,
       EarlierCopies earlierCopies,
+      TaggedDatabases tagged,
       FolderListings listings) {}
 
   private final RunContext context;
@@ -169,14 +171,17 @@ final class PublishOperation implements Operation {
         found instanceof CurrentTable inGlue
             ? planRows(inGlue)
             : new Plan(((Precheck.Done) found).result(), null);
-    TableDefinition current = table == null ? TableDefinition.NONE : table.definition();
-    if (plan.commit() instanceof TableWrite write) {
-      return TagWrite.addedTo(
-          plan, current, given.tagsOf(write.staged().definition()), given.settings().force());
+    if (table == null && plan.commit() == null) {
+      return plan;
     }
-    return table == null
-        ? plan
-        : TagWrite.addedTo(plan, current, given.tagsOf(current), given.settings().force());
+    TableDefinition current = table == null ? TableDefinition.NONE : table.definition();
+    TableTags tags =
+        given.tagsOf(
+            plan.commit() instanceof TableWrite write ? write.staged().definition() : current);
+    if (given.settings().force() || tags.areMissingFrom(current)) {
+      shared.tagged.requireOwn(given);
+    }
+    return TagWrite.addedTo(plan, current, tags, given.settings().force());
   }
 
   private Plan planRows(CurrentTable inGlue) {

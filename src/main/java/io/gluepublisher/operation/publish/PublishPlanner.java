@@ -92,7 +92,8 @@ record PublishPlanner(
             : History.EMPTY;
     boolean mustRecord =
         plan.finishesWork() || !plan.mayBeReplay() || history.rollingBack().isPresent();
-    Outcome outcome = outcome(differs, mustRecord);
+    Outcome outcome =
+        onlyRecounts(totals, indexes) ? Outcome.UNCHANGED : outcome(differs, mustRecord);
     if (outcome.isChange()) {
       gates.checkLoss(totals.rows());
     }
@@ -235,5 +236,20 @@ record PublishPlanner(
       formats.findings().add(Rule.TEXT_TRUNCATED, "the database's description");
     }
     return given == null ? null : GlueLimits.description(given);
+  }
+
+  /** A stream leaves the table's statistics to a scan. Storing them is no change to announce. */
+  private boolean onlyRecounts(StagedChange.Totals totals, IndexChanges indexes) {
+    return plan.settings().streams()
+        && !plan.settings().reset()
+        && plan.request().export().isByHand()
+        && plan.request().isOverwrite()
+        && plan.current().isOurs()
+        && plan.current().order().unfinished().isEmpty()
+        && plan.export().isPartitioned()
+        && totals.partitions().total() == 0
+        && totals.changes().isEmpty()
+        && plan.changes().isEmpty()
+        && indexes.isEmpty();
   }
 }

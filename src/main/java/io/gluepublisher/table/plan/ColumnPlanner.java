@@ -1,6 +1,7 @@
 package io.gluepublisher.table.plan;
 
 import io.gluepublisher.common.Lists;
+import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.config.ColumnExclusions;
 import io.gluepublisher.config.SchemaPolicy;
 import io.gluepublisher.config.TableRequest;
@@ -27,6 +28,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Merges the export's columns with those of the table that still have rows. */
@@ -100,7 +102,19 @@ record ColumnPlanner(
     }
     // Excluding a column is no change that an export makes.
     List<Change> removals = SchemaDiff.between(before, exclusions.without(before));
-    request.settings().schemaChanges().check(Lists.without(changes, removals::contains));
+    Stream<S3Uri> differing =
+        samples.stream()
+            .filter(sample -> !SchemaDiff.isAdditive(sample.columns(), before))
+            .map(ExportColumns.FileColumns::file);
+    request
+        .settings()
+        .schemaChanges()
+        .check(
+            Lists.without(changes, removals::contains),
+            () ->
+                Stream.concat(differing, export.scan().files())
+                    .findFirst()
+                    .orElse(export.scan().root()));
     new ColumnChecks(request, current, export, findings).check(own, after);
     // Engines misread a partition's older column list unless the table's has only grown since.
     boolean partitionsBehind =

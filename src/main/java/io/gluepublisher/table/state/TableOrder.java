@@ -211,4 +211,9 @@ public record TableOrder(
       findings.add(Rule.UNFINISHED_EXPORT, uri);
     }
   }
+
+  /** Whether the last change to have begun, of those that are unfinished, is a stream's. */
+  public boolean hasBegunStream() {
+    return Lists.last(unfinished, 1).stream().anyMatch(Unfinished::streamed);
+  }
 }

@@ -9,8 +9,11 @@ import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.LooseJson;
 import io.gluepublisher.fixtures.PublisherFixture;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import software.amazon.awssdk.services.glue.model.Column;
 
 /** {@code catalog_tables}: a crawler's tables as they are. */
@@ -122,5 +125,48 @@ class CatalogTablesTest {
     lake.route("location: s3://lake/raw/, exclude_columns: raw.orders.id");
 
     assertRejected(() -> publish(""), "SETTING_INVALID", "catalog_tables");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"20251210/, 2025-12-10", "2025/12/10/, 2025-12-10"})
+  void aPartitionWhoseFolderSpellsOtherValuesIsRefused(String folder, String value) {
+    crawled("raw_orders", "orders/", "dt");
+    lake.glue.batchCreatePartition(
+        request ->
+            request
+                .databaseName("my-lake")
+                .tableName("raw_orders")
+                .partitionInputList(
+                    partition ->
+                        partition
+                            .values(value)
+                            .storageDescriptor(
+                                storage -> storage.location(RAW + "orders/" + folder))));
+    String file = put("orders/" + folder + "a");
+
+    assertRejected(() -> publish(""), "TABLE_NOT_OWNED", value, folder);
+    lake.route("location: s3://lake/raw/, publish_on_files: true, catalog_tables: my-lake.*");
+    assertThat(lake.stream(file)).containsExactly(file);
+    assertThat(lake.partitionValues("my-lake.raw_orders")).containsExactly(value);
+  }
+
+  @Test
+  void aStreamIgnoresTheFilesOfACsvTable() {
+    lake.glue.createTable(
+        request ->
+            request
+                .databaseName("my-lake")
+                .tableInput(
+                    table ->
+                        table
+                            .name("logs")
+                            .parameters(Map.of("classification", "csv"))
+                            .storageDescriptor(storage -> storage.location(RAW + "logs/"))));
+    lake.route("location: s3://lake/raw/, publish_on_files: true, catalog_tables: my-lake.*");
+    lake.s3.put(RAW + "logs/a.csv", "a,b");
+
+    assertThat(lake.stream(RAW + "logs/a.csv")).isEmpty();
+    String parquet = put("logs/b.parquet");
+    assertThat(lake.stream(parquet)).containsExactly(parquet);
   }
 }

@@ -2,9 +2,13 @@ package io.gluepublisher.operation.publish;
 
 import static io.gluepublisher.fixtures.ErrorAssertions.assertRejected;
 import static io.gluepublisher.fixtures.ErrorAssertions.assertRetryLater;
+import static io.gluepublisher.fixtures.PublisherFixture.outcomes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gluepublisher.error.PublishException;
+import io.gluepublisher.error.UnexpectedErrors;
+import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.LambdaContext;
 import io.gluepublisher.fixtures.LooseJson;
 import io.gluepublisher.fixtures.PublisherFixture;
@@ -14,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -141,5 +146,68 @@ class ExportEventsTest {
     String location = lake.glue.database("sales").locationUri();
     assertThat(location).startsWith("s3://lake/meta/");
     assertThat(lake.s3.uris(location)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"hive", "symlink", "iceberg"})
+  void aScanThatFindsWhatAStreamPublishedAnnouncesNothing(String format) {
+    lake.use(format);
+    lake.route("location: s3://lake/web/, publish_on_files: true");
+    for (int day = 1; day <= 3; day++) {
+      lake.stream(click(day));
+      assertThat(outcomes(lake.invoke(LooseJson.fields("location: 's3://lake/web/'"))))
+          .containsExactly("web.clicks unchanged");
+    }
+
+    assertThat(lake.sent("Table Published")).hasSize(3);
+    assertThat(lake.published("web.clicks").history().entries()).hasSize(1);
+  }
+
+  @Test
+  void anInterruptedStreamStillNamesItsPartition() {
+    lake.route("location: s3://lake/web/, publish_on_files: true");
+    lake.stream(click(1));
+    lake.calls.before(
+        call -> {
+          if (call.is("UpdateTable") && lake.partitions("web.clicks").size() == 2) {
+            throw new IllegalStateException("the function has died");
+          }
+        });
+    String second = click(2);
+    assertThat(lake.stream(second)).containsExactly(second);
+    assertThat(lake.sent("Table Published")).hasSize(1);
+    lake.calls.removeHooks();
+    lake.clock.sleep(Duration.ofHours(1));
+
+    lake.stream(click(3));
+
+    assertThat(lake.sent("Table Published"))
+        .extracting(event -> event.at("/changed_partitions/0/d").asText())
+        .containsExactly("1", "2", "3");
+  }
+
+  private String click(int day) {
+    String uri = "s3://lake/web/clicks/d=" + day + "/a";
+    lake.s3.put(uri, ExportWriter.ids(1));
+    return uri;
+  }
+
+  @Test
+  void aTableThatAwaitsItsTagsIsNotIn() {
+    lake.route(
+        "location: s3://lake/, glue_skip_existing: true, lf_tags: {tables: {orders: {tier: gold}}}");
+    String manifest = export("mon");
+    assertRejected(() -> lake.publish(manifest, "include: 'sales.orders'"), "AWS_REFUSED");
+
+    List<Optional<PublishException>> faults =
+        Stream.of("0/2", "1/2")
+            .map(
+                shard ->
+                    UnexpectedErrors.faultOf(
+                        () -> lake.publish(manifest, "shard: '" + shard + "'")))
+            .toList();
+
+    assertThat(faults).filteredOn(Optional::isPresent).hasSize(1);
+    assertThat(lake.sent("Export Published")).isEmpty();
   }
 }

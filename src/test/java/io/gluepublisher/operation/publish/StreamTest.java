@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.gluepublisher.common.Lists;
+import io.gluepublisher.fixtures.DuckParquet;
 import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.LooseJson;
 import io.gluepublisher.fixtures.ParquetFooters;
 import io.gluepublisher.fixtures.PublisherFixture;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -307,5 +309,44 @@ class StreamTest {
 
     assertThat(lake.stream(file)).containsExactly(file);
     assertThat(lake.logged("fault").toString()).contains("SETTING_INVALID", "publish_on_files");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"hive", "symlink", "iceberg"})
+  void badFilesWithNoExtensionNeverRemoveTheirPartition(String format) {
+    use(format);
+    String good = put("d=1/z");
+    lake.stream(good);
+    byte[] start = Arrays.copyOf(ExportWriter.ids(1), 30);
+    List<String> cut = IntStream.range(0, 20).mapToObj(n -> put("d=1/a" + n, start)).toList();
+    String alone = put("d=2/a", start);
+
+    assertThat(lake.stream(cut.get(0))).containsExactly(cut.get(0));
+    assertThat(lake.stream(alone)).containsExactly(alone);
+    assertThat(lake.visibleFiles(TABLE)).contains(good);
+  }
+
+  @Test
+  void twoPartitionsWithOneFaultHoldBackNoOther() {
+    lake.route(ROUTE + ", schema_changes: none");
+    String first = put("d=1/a");
+    lake.stream(first);
+    byte[] wider = DuckParquet.of("SELECT 1::BIGINT AS id, 'x' AS note");
+    List<String> files =
+        List.of(put("d=2/a", wider), put("d=3/a"), put("d=4/a"), put("d=5/a", wider));
+
+    assertThat(lake.stream(files.toArray(String[]::new)))
+        .containsExactly(files.get(0), files.get(3));
+    assertThat(lake.visibleFiles(TABLE)).containsExactly(first, files.get(1), files.get(2));
+    assertThat(lake.logged("fault").toString()).contains(files.get(0), files.get(3));
+  }
+
+  @Test
+  void aFoldersMarkerCostsNoListing() {
+    lake.stream(put("d=1/a"));
+    lake.calls.clear();
+
+    assertThat(lake.stream(put("d=2_$folder$", new byte[0]))).isEmpty();
+    assertThat(lake.calls.operations()).doesNotContain("ListObjectsV2", "GetTable");
   }
 }

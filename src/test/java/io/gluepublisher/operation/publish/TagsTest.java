@@ -164,4 +164,25 @@ class TagsTest {
         "SETTING_INVALID",
         "routes file");
   }
+
+  @Test
+  void aManifestCannotRetagAnotherRoutesDatabase() {
+    lake.lakeFormation.defined.add("domain=hr");
+    lake.s3.put(
+        "s3://meta/routes.yaml",
+        """
+        version: 1
+        routes:
+          hr: {location: s3://lake/hr/, lf_tags: {database: {domain: hr}}}
+          payroll: {location: s3://lake/payroll/, lf_tags: {database: {domain: hr}}}
+          shop: {location: s3://lake/shop/, lf_tags: {database: {domain: shop}}}
+        """);
+    lake.publish(lake.export("hr/1", "hr.salaries").files("a").store());
+    lake.publish(lake.export("payroll/1", "hr.slips").files("a").store());
+    String intruder = lake.export("shop/1", "hr.staff").files("a").store();
+
+    assertRejected(() -> lake.publish(intruder), "NAME_COLLISION", "hr", "lf_tags");
+    assertThat(lake.lakeFormation.tags("hr", "salaries", "id")).isEqualTo(Map.of("domain", "hr"));
+    assertThat(lake.glue.tableNames()).containsExactly("hr.salaries", "hr.slips");
+  }
 }
