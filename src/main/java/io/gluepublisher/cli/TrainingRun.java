@@ -1,10 +1,14 @@
 package io.gluepublisher.cli;
 
-import io.gluepublisher.aws.clients.PrimingClients;
+import io.gluepublisher.aws.priming.SampleExport;
+import io.gluepublisher.aws.priming.StandIn;
 import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.common.TimeSource;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.security.GeneralSecurityException;
+import java.time.Instant;
 import java.util.Map;
 
 /**
@@ -14,20 +18,20 @@ import java.util.Map;
 public final class TrainingRun {
   private TrainingRun() {}
 
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws GeneralSecurityException, IOException {
     Terminal silent = new Terminal(new PrintWriter(Writer.nullWriter()), false);
-    CommandRunner runner =
-        new CommandRunner(
-            new PrimingClients(),
-            new BoundedExecutor(2),
-            TimeSource.SYSTEM,
-            Map.of(),
-            silent,
-            silent);
-    runner.run("--help");
-    System.exit(
-        Math.max(
-            runner.run("plan", PrimingClients.MANIFEST),
-            runner.run("publish", PrimingClients.MANIFEST, "--json")));
+    int status;
+    try (StandIn aws = new StandIn()) {
+      String manifest =
+          new SampleExport(aws, "export")
+              .table("orders", "part", 4, SampleExport.parquet(6, 1))
+              .store(Instant.EPOCH);
+      CommandRunner runner =
+          new CommandRunner(
+              aws.clients(), new BoundedExecutor(2), TimeSource.SYSTEM, Map.of(), silent, silent);
+      runner.run("--help");
+      status = Math.max(runner.run("plan", manifest), runner.run("publish", manifest, "--json"));
+    }
+    System.exit(status);
   }
 }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * and no work is left running once {@link #map} returns. After each item, a pool thread joins the
  * job that has the fewest threads, so neither many tables nor one large one can starve the rest.
  */
-public final class BoundedExecutor {
+public final class BoundedExecutor implements AutoCloseable {
   /** Everything on the caller's thread, in order. */
   public static final BoundedExecutor SAME_THREAD = new BoundedExecutor(0);
 
@@ -174,5 +174,11 @@ public final class BoundedExecutor {
       }
       throw (RuntimeException) first;
     }
+  }
+
+  /** Ends the threads of a pool that is not the process's own. */
+  @Override
+  public void close() {
+    pool.shutdown();
   }
 }

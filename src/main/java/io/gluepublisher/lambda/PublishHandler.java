@@ -11,14 +11,16 @@ import io.gluepublisher.common.Deadline;
 import io.gluepublisher.common.Json;
 import io.gluepublisher.common.TimeSource;
 import io.gluepublisher.config.SettingValues;
-import io.gluepublisher.error.PublishException;
+import io.gluepublisher.error.UnexpectedErrors;
 import io.gluepublisher.operation.RoutesCache;
 import io.gluepublisher.operation.RunContext;
 import io.gluepublisher.operation.publish.ExportPublisher;
+import io.gluepublisher.report.JsonLog;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Map;
 
@@ -40,9 +42,10 @@ public final class PublishHandler implements RequestStreamHandler {
         System.out);
     if (Priming.isWorthwhile(System.getenv())) {
       try {
-        Priming.run();
-      } catch (PublishException e) {
-        // The SDK's environment variables are invalid. The first invocation reports that.
+        Priming.run(System.getenv());
+      } catch (GeneralSecurityException | IOException | RuntimeException e) {
+        // The function only starts more slowly. The first invocation reports an invalid setting.
+        new JsonLog(log, "priming", false).primingStopped(UnexpectedErrors.wrap(e));
       }
     }
   }

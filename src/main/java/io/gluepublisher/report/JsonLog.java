@@ -107,4 +107,9 @@ public record JsonLog(PrintStream out, String requestId, boolean dryRun) impleme
         .put("request_id", requestId)
         .put("dry_run", dryRun);
   }
+
+  /** Writes why the function has not been primed in full. */
+  public void primingStopped(PublishException fault) {
+    out.println(Json.text(line("WARN", "priming").setAll(Faults.json(fault))));
+  }
 }

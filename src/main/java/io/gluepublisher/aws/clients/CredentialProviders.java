@@ -7,16 +7,19 @@ import io.gluepublisher.aws.ServiceCaller;
 import io.gluepublisher.common.Deadline;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
-import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.sts.StsClient;
@@ -26,6 +29,14 @@ import software.amazon.awssdk.services.sts.model.StsException;
 /** Caches a provider for each login, so a role is assumed again only when its session ends. */
 final class CredentialProviders {
   private final Map<Login, AwsCredentialsProvider> providers = new HashMap<>();
+  private final Function<Duration, SdkHttpClient> http;
+  private final Supplier<AwsCredentialsProvider> defaultChain;
+
+  CredentialProviders(
+      Function<Duration, SdkHttpClient> http, Supplier<AwsCredentialsProvider> defaultChain) {
+    this.http = http;
+    this.defaultChain = defaultChain;
+  }
 
   /** Resolves the credentials now, so that a failure names the login and not some later call. */
   AwsCredentialsProvider of(Login login, @Nullable Region region, Deadline deadline) {
@@ -81,7 +92,7 @@ final class CredentialProviders {
       AwsCredentialsProvider source = providerOf(role.from(), region);
       StsClient sts =
           ServiceClient.build(
-              StsClient.builder(), source, region, HttpPool.with(HttpPool.SOCKET_TIMEOUT));
+              StsClient.builder(), source, region, http.apply(HttpPool.SOCKET_TIMEOUT));
       // Lambda freezes background threads between invocations, so the refresh is synchronous.
       return StsAssumeRoleCredentialsProvider.builder()
           .asyncCredentialUpdateEnabled(false)
@@ -93,7 +104,7 @@ final class CredentialProviders {
                       .roleSessionName(role.sessionName()))
           .build();
     }
-    return DefaultCredentialsProvider.builder().build();
+    return defaultChain.get();
   }
 
   static Optional<String> regionOf(Login login) {

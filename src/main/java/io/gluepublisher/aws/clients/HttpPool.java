@@ -13,7 +13,7 @@ import software.amazon.awssdk.http.apache5.Apache5HttpClient;
  * A pool of connections that all identities share. Setting up TLS is slow in a cold JVM, so it runs
  * while the SDK's clients are built.
  */
-record HttpPool(CompletableFuture<SdkHttpClient> pool) implements SdkHttpClient {
+public record HttpPool(CompletableFuture<SdkHttpClient> pool) implements SdkHttpClient {
   static final Duration SOCKET_TIMEOUT = Duration.ofSeconds(10);
 
   /** Glue can work for many seconds on a batch before it answers. */
@@ -36,19 +36,18 @@ record HttpPool(CompletableFuture<SdkHttpClient> pool) implements SdkHttpClient 
         timeout ->
             new HttpPool(
                 CompletableFuture.supplyAsync(
-                    () -> apache(timeout),
+                    () -> apache(timeout).build(),
                     work -> new Thread(work, "glue-publisher-http").start())));
   }
 
-  static SdkHttpClient apache(Duration socketTimeout) {
+  public static Apache5HttpClient.Builder apache(Duration socketTimeout) {
     return Apache5HttpClient.builder()
         .maxConnections(MAX_CONNECTIONS)
         .connectionTimeout(Duration.ofSeconds(5))
         .socketTimeout(socketTimeout)
         .connectionMaxIdleTime(MAX_IDLE)
         .useIdleConnectionReaper(false)
-        .expectContinueEnabled(false)
-        .build();
+        .expectContinueEnabled(false);
   }
 
   @Override

@@ -21,15 +21,18 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
+import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
 import software.amazon.awssdk.services.glue.GlueClient;
@@ -51,7 +54,8 @@ public final class SdkClientFactory implements ClientFactory {
   private record Secret(String id, CredentialsFile file, Instant readAt) {}
 
   private final Map<String, String> environment;
-  private final CredentialProviders providers = new CredentialProviders();
+  private final Function<Duration, SdkHttpClient> http;
+  private final CredentialProviders providers;
   private final Map<Identity, S3ServiceClient> s3 = new HashMap<>();
   private final Map<Identity, ServiceClient<GlueClient>> glue = new HashMap<>();
   private final Map<Identity, ServiceClient<EventBridgeClient>> events = new HashMap<>();
@@ -61,7 +65,20 @@ public final class SdkClientFactory implements ClientFactory {
   private @Nullable Secret secret;
 
   public SdkClientFactory(Map<String, String> environment) {
+    this(environment, HttpPool::with, () -> DefaultCredentialsProvider.builder().build());
+  }
+
+  /**
+   * {@code http} gives the client for a socket timeout, and {@code defaultChain} the credentials
+   * where no file names any.
+   */
+  public SdkClientFactory(
+      Map<String, String> environment,
+      Function<Duration, SdkHttpClient> http,
+      Supplier<AwsCredentialsProvider> defaultChain) {
     this.environment = environment;
+    this.http = http;
+    this.providers = new CredentialProviders(http, defaultChain);
   }
 
   @Override
@@ -83,7 +100,7 @@ public final class SdkClientFactory implements ClientFactory {
             identityOf(storage, catalog),
             deadline,
             (credentials, region) ->
-                S3ServiceClient.of(credentials, region, HttpPool.with(HttpPool.SOCKET_TIMEOUT)));
+                S3ServiceClient.of(credentials, region, http.apply(HttpPool.SOCKET_TIMEOUT)));
     Identity inCatalog = identityOf(catalog, storage);
     ServiceClient<GlueClient> glueService =
         cached(
@@ -91,7 +108,7 @@ public final class SdkClientFactory implements ClientFactory {
             inCatalog,
             deadline,
             (credentials, region) ->
-                ServiceClient.glue(credentials, region, HttpPool.with(HttpPool.GLUE_TIMEOUT)));
+                ServiceClient.glue(credentials, region, http.apply(HttpPool.GLUE_TIMEOUT)));
     EventBus bus = null;
     if (settings.eventBus() != null && !settings.dryRun()) {
       ServiceClient<EventBridgeClient> service =
@@ -155,7 +172,7 @@ public final class SdkClientFactory implements ClientFactory {
         (credentials, region) ->
             new ServiceClient<>(
                 ServiceClient.build(
-                    builder.get(), credentials, region, HttpPool.with(HttpPool.SOCKET_TIMEOUT)),
+                    builder.get(), credentials, region, http.apply(HttpPool.SOCKET_TIMEOUT)),
                 MAX_IN_FLIGHT));
   }
 
