@@ -8,7 +8,15 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
-/** Run more with {@code -Dhistories=100000}, or one again with {@code -Dseed=N -Dhistories=1}. */
+/**
+ * Runs the real handler through seeded histories of shuffled, repeated and crashing deliveries,
+ * with rollbacks, prunes and engines' commits. The table must end as an in-order model has it,
+ * which shares no code with the product. The SDK's HTTP client, {@code reset}, {@code force},
+ * takeovers and histories of over 50 exports are left to other tests.
+ *
+ * <p>Run more with {@code -Dhistories=100000}, or one again with {@code -Dseed=N -Dhistories=1}. A
+ * tenth of the histories run on real threads, where a failure may not repeat.
+ */
 class DeliverySimulationTest {
   private static final long FIRST_SEED = Long.getLong("seed", 0);
   private static final int HISTORIES = Integer.getInteger("histories", 2000);
