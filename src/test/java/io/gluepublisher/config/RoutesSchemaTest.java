@@ -121,8 +121,7 @@ class RoutesSchemaTest {
   void bothAcceptTheExampleAndTheManualsFiles() throws IOException {
     List<String> files =
         new ArrayList<>(List.of(Files.readString(Path.of("docs/routes.example.yaml"))));
-    for (String page :
-        List.of("README.md", "docs/routes.md", "docs/migrating.md", "docs/streams.md")) {
+    for (String page : List.of("README.md", "docs/routes.md", "docs/migrating.md")) {
       Pattern.compile("(?s)```yaml\n(.*?)```")
           .matcher(Files.readString(Path.of(page)).replaceAll("(?m)^ {3}```", "```"))
           .results()

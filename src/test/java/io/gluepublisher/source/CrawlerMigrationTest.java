@@ -7,14 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gluepublisher.fixtures.ManualPage;
 import io.gluepublisher.fixtures.PublisherFixture;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -23,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.glue.model.Column;
 import software.amazon.awssdk.services.glue.model.StorageDescriptor;
 
-/** Follows "From a crawler" in docs/migrating.md, with that page's routes file and manifest. */
+/** Follows "With tables for new folders" in docs/migrating.md, with its route and manifest. */
 class CrawlerMigrationTest {
   private static final String TABLE = "analytics.raw_orders";
   private static final String FOLDER = "s3://lake/exports/orders/";
@@ -32,7 +30,7 @@ class CrawlerMigrationTest {
   private final SourceExportWriter sources = new SourceExportWriter(lake);
 
   @BeforeEach
-  void crawlAndScan() throws IOException {
+  void crawlAndScan() {
     sources.parquet(FOLDER + "2026/09/a.parquet", FOLDER + "2026/10/a.parquet");
     lake.glue.createDatabase(r -> r.databaseInput(d -> d.name("analytics")));
     lake.glue.createTable(
@@ -107,14 +105,11 @@ class CrawlerMigrationTest {
     assertThat(lake.visibleFiles(TABLE)).hasSameSizeAs(months);
   }
 
-  /** The page's first block in a language. */
-  private static String inManual(String language) throws IOException {
-    return Pattern.compile("(?s)```" + language + "\n(.*?)```")
-        .matcher(Files.readString(Path.of("docs/migrating.md")))
-        .results()
-        .findFirst()
-        .orElseThrow()
-        .group(1)
+  private static String inManual(String language) {
+    return ManualPage.read("docs/migrating.md")
+        .section("With tables for new folders")
+        .blocks(language)
+        .get(0)
         .replace("example-lake", "lake");
   }
 

@@ -4,10 +4,9 @@ import static io.gluepublisher.fixtures.LooseJson.fields;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.gluepublisher.fixtures.ManualPage;
 import io.gluepublisher.fixtures.SourceActions;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -89,12 +88,13 @@ class IamRoleTest {
   }
 
   @Test
-  void theManualListsEveryAction() throws IOException {
-    assertThat(Files.readString(Path.of("docs/permissions.md")))
-        .contains(
-            Stream.of(full("true"), inVpc)
+  void theManualListsEveryActionAndNoOther() {
+    Template streaming = new Template(Map.of("PublishOnFiles", "true"));
+
+    assertThat(ManualPage.read("docs/stack.md").section("IAM").names())
+        .hasSameElementsAs(
+            Stream.of(full("true"), inVpc, streaming)
                 .flatMap(template -> actions(template).stream())
-                .map(action -> "`" + action + "`")
                 .toList());
   }
 

@@ -6,10 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gluepublisher.error.RetryLaterException;
+import io.gluepublisher.fixtures.ManualPage;
 import io.gluepublisher.fixtures.PublisherFixture;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,12 +19,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Every state that invokes the function, the manual's included. */
 @NullMarked
 class RetryPolicyTest {
-  static List<Named<JsonNode>> machines() throws IOException {
-    String manual = Files.readString(Path.of("docs/step-functions.md"));
+  static List<Named<JsonNode>> machines() {
+    String state =
+        ManualPage.read("docs/deploying.md").section("From Step Functions").blocks("json").get(0);
     ObjectNode example = fields("StartAt: 'Publish'");
-    example
-        .putObject("States")
-        .set("Publish", StateMachineInterpreter.parse(manual.split("```(json)?", 3)[1]));
+    example.putObject("States").set("Publish", StateMachineInterpreter.parse(state));
     return List.of(
         Named.of("delivery", StateMachineInterpreter.definition("DeliveryMachine")),
         Named.of("sharded", StateMachineInterpreter.definition("ShardedPublish")),

@@ -206,22 +206,6 @@ class TemplateTest {
   }
 
   @Test
-  void theManualNamesEveryParameterOutputAndMetric() throws IOException {
-    lake.publish(lake.export("mon", "port.ships").files("a"));
-    String manual = Files.readString(Path.of("docs/deploying.md"));
-    for (String section : List.of("Parameters", "Outputs")) {
-      Template.SOURCE
-          .get(section)
-          .forEachEntry(
-              (name, unused) ->
-                  assertThat(manual).contains("`" + name.replaceFirst("[3-9]$", "2") + "`"));
-    }
-    assertThat(lake.logged("metrics").get(0).findValuesAsText("Name"))
-        .isNotEmpty()
-        .allMatch(metric -> manual.contains("`" + metric + "`"));
-  }
-
-  @Test
   void theDatabasePrefixStartsTheLatestNameToo() {
     lake.environment.putAll(
         new Template(

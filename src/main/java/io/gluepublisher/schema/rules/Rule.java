@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * The table of rules: for each trait, what to export instead and what the engines do. The outcome
  * follows from those effects: a {@link Cure}, a refusal ({@link Effect#refusesFor}), a warning, or
  * silence if no reader is hit. A rule with no effect warns of what looks like a mistake. A test
- * holds docs/rules.md to this table.
+ * holds docs/errors.md to this table.
  */
 @SuppressWarnings("ImmutableEnumChecker") // The lists and sets are unmodifiable.
 public enum Rule {

@@ -19,8 +19,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Rewrite the manual's tables with {@code -DupdateManual=true}. */
 class RulesManualTest {
-  private static final Path PAGE = Path.of("docs/rules.md");
-  private static final String FIRST_HEADING = "## Columns\n";
+  private static final Path PAGE = Path.of("docs/errors.md");
+  private static final String FIRST_HEADING = "### Columns\n";
   private static final RulePolicy DEFAULTS = new RulePolicy(Set.of(), Set.of(), false, true);
 
   @Test
@@ -84,21 +84,14 @@ class RulesManualTest {
         .collect(
             joining(
                 "",
-                "## "
-                    + heading
-                    + "\n\n| Code | Trait | Outcome | Engines | Remedy |\n|---|---|---|---|---|\n",
+                "### " + heading + "\n\n| Code | Trait | Outcome | Engines |\n|---|---|---|---|\n",
                 ""));
   }
 
   private static String row(Rule rule) {
     String effects = rule.effects().stream().map(RulesManualTest::effect).collect(joining("<br>"));
-    return "| `%s` | %s | %s | %s | %s |\n"
-        .formatted(
-            rule.code(),
-            escaped(rule.trait()),
-            outcome(rule),
-            escaped(effects),
-            escaped(rule.remedy()));
+    return "| `%s` | %s | %s | %s |\n"
+        .formatted(rule.code(), escaped(rule.trait()), outcome(rule), escaped(effects));
   }
 
   private static String outcome(Rule rule) {
