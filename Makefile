@@ -18,12 +18,14 @@ build-PublishFunction: build
 	mkdir -p "$(ARTIFACTS_DIR)/lib"
 	cp target/glue-publisher.jar "$(ARTIFACTS_DIR)/lib/"
 
-# Puts the command line in PREFIX/bin, and its jar in PREFIX/lib/glue-publisher.
+# Puts the command line in PREFIX/bin, its jar in PREFIX/lib/glue-publisher, and its completions in PREFIX/share.
 install: build
 	@scripts/install "$(PREFIX_PATH)" "$(DESTDIR)"
 
 uninstall:
 	rm -rf "$(DESTDIR)$(PREFIX_PATH)/bin/glue-publisher" "$(DESTDIR)$(PREFIX_PATH)/lib/glue-publisher"
+	rm -f "$(DESTDIR)$(PREFIX_PATH)/share/bash-completion/completions/glue-publisher" \
+		"$(DESTDIR)$(PREFIX_PATH)/share/zsh/site-functions/_glue-publisher"
 
 # Publishes TPC-H exports to a local server, and rolls a bad one back.
 demo:

@@ -148,7 +148,7 @@ Parameters:
   # Which warnings are given, and what they do.
   Engines:
     Type: String
-    Description: The engines to warn about, from athena, trino, spectrum, spark, doris and pyiceberg, comma-separated. Empty for all.
+    Description: The engines that will read the tables, from athena, trino, spectrum, spark, doris and pyiceberg, comma-separated. What one of them would misread is refused. Empty for athena, trino and spark, with warnings for the rest.
     Default: ""
   MuteWarnings:
     Type: String

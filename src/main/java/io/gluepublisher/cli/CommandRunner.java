@@ -1,7 +1,6 @@
 package io.gluepublisher.cli;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gluepublisher.aws.clients.ClientFactory;
@@ -22,7 +21,6 @@ import io.gluepublisher.operation.RunContext;
 import io.gluepublisher.operation.TableGlob;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -30,7 +28,6 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.TypeConversionException;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Runs one command, and gives its exit code. */
 record CommandRunner(
@@ -65,7 +62,7 @@ record CommandRunner(
     return UnexpectedErrors.catching(() -> parseAndRun(arguments), onFault).number;
   }
 
-  private CommandLine commandLine() {
+  static CommandLine commandLine() {
     CommandLine top = new CommandLine(new Main());
     for (CommandLine command : top.getSubcommands().values()) {
       for (Setting setting : command.<Subcommand>getCommand().settings()) {
@@ -86,8 +83,6 @@ record CommandRunner(
     // A value that starts with @ is a value, not a file of arguments.
     return top.setExpandAtFiles(false)
         .setUsageHelpLongOptionsMaxWidth(34)
-        .setOut(out.out())
-        .setErr(err.out())
         .registerConverter(S3Uri.class, CommandRunner::uriOf)
         .registerConverter(TableGlob.class, CommandRunner::globOf);
   }
@@ -109,7 +104,7 @@ record CommandRunner(
   }
 
   private ExitCode parseAndRun(String... arguments) {
-    CommandLine top = commandLine();
+    CommandLine top = commandLine().setOut(out.out()).setErr(err.out());
     try {
       ParseResult parsed = top.parseArgs(arguments);
       if (CommandLine.printHelpIfRequested(parsed)) {
@@ -124,9 +119,7 @@ record CommandRunner(
           .ifPresent(notice -> err.line(Colour.PLAIN, notice));
       return print(resultOf(command, parsed.subcommand()), command.json);
     } catch (ParameterException e) {
-      Optional<String> explained = unheeded(e);
-      String message =
-          explained.orElse(requireNonNullElse(e.getMessage(), "The arguments are invalid."));
+      String message = UsageErrors.explain(e);
       if (List.of(arguments).contains("--json")) {
         out.out()
             .println(
@@ -134,27 +127,11 @@ record CommandRunner(
                     CommandResult.of(ErrorCode.SETTING_INVALID.reject("%s", message)).json()));
       }
       err.line(Colour.RED, message);
-      if (explained.isEmpty()) {
-        UnmatchedArgumentException.printSuggestions(e, err.out());
-      }
+
       err.line(
           Colour.PLAIN, "See " + e.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
       return ExitCode.USAGE_ERROR;
     }
-  }
-
-  /** Ignoring such a flag could work on tables that the caller meant to leave out. */
-  private static Optional<String> unheeded(ParameterException error) {
-    List<String> unknown =
-        error instanceof UnmatchedArgumentException unmatched
-            ? unmatched.getUnmatched()
-            : List.of();
-    String command = error.getCommandLine().getCommandName();
-    return unknown.stream()
-        .map(argument -> argument.split("=", 2)[0])
-        .filter(flag -> flag.startsWith("--") && Setting.named(flag.substring(2)).isPresent())
-        .findFirst()
-        .map(flag -> flag + " has no effect on " + command + ". Leave it out.");
   }
 
   private CommandResult resultOf(Subcommand command, ParseResult parsed) {

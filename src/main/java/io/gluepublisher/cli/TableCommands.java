@@ -15,9 +15,11 @@ import static io.gluepublisher.config.Setting.PUBLISH_SCHEMA_PATTERN;
 import static io.gluepublisher.config.Setting.PUBLISH_TABLE_PATTERN;
 import static io.gluepublisher.config.Setting.VERIFY_FILES;
 
+import io.gluepublisher.cli.Terminal.Colour;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.operation.RunContext;
+import io.gluepublisher.operation.TableFinder;
 import io.gluepublisher.operation.TableGlob;
 import io.gluepublisher.operation.prune.Prune;
 import io.gluepublisher.operation.prune.PruneReport;
@@ -38,16 +40,30 @@ final class TableCommands {
   private TableCommands() {}
 
   private abstract static class OnTables extends Subcommand {
+    private @Nullable TableGlob unmatched;
+
     OnTables() {
       heed(CATALOG_ID, METADATA_LOCATION);
     }
 
     @Override
     final CommandResult run(RunContext context, Terminal err) {
-      return run(context.withDefaults());
+      CommandResult result = run(context.withDefaults());
+      if (unmatched != null && result.errors().isEmpty()) {
+        String suggestion = new TableFinder(context.withDefaults(), false).suggestionFor(unmatched);
+        if (!suggestion.isEmpty()) {
+          err.line(Colour.PLAIN, "No table matches '" + unmatched + "'." + suggestion);
+        }
+      }
+      return result;
     }
 
     abstract CommandResult run(RunContext context);
+
+    /** For a command to which finding no table is no fault. */
+    final void mayBeMistyped(TableGlob glob, List<?> found) {
+      unmatched = found.isEmpty() && !glob.equals(TableGlob.ALL) ? glob : null;
+    }
   }
 
   @Command(
@@ -78,6 +94,7 @@ final class TableCommands {
     @Override
     CommandResult run(RunContext context) {
       StatusReport report = new Status(context, new HeldBackTables(context)).run(tables);
+      mayBeMistyped(tables, report.tables());
       return new CommandResult(
           report.json(),
           out -> new StatusPrinter(out, context.clock().now()).print(report, tables),
@@ -186,7 +203,9 @@ final class TableCommands {
     @Override
     CommandResult run(RunContext context) {
       boolean dryRun = context.settings().dryRun() || !isConfirmed;
-      return resultOf(Prune.byHand(context, tables, dryRun), dryRun);
+      PruneReport report = Prune.byHand(context, tables, dryRun);
+      mayBeMistyped(tables, report.removals());
+      return resultOf(report, dryRun);
     }
 
     @Override

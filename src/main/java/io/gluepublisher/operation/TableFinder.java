@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.gluepublisher.aws.glue.GlueListing;
 import io.gluepublisher.aws.glue.GlueTables;
 import io.gluepublisher.common.S3Uri;
+import io.gluepublisher.common.Spelling;
+import io.gluepublisher.config.Glob;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.Results;
@@ -20,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * @param recoversState whether to look in S3 for the state that an engine has dropped from Glue
  */
 public record TableFinder(RunContext context, boolean recoversState) {
+  /** A name with no database is looked for in so many, the newest first. */
+  private static final int MAX_SEARCHED = 20;
+
   public Results<PublishedTable> find(TableGlob glob) {
     return glob.exactName().map(this::find).orElseGet(() -> list(glob, false, table -> true));
   }
@@ -60,12 +66,63 @@ public record TableFinder(RunContext context, boolean recoversState) {
   public Results<PublishedTable> require(TableGlob glob) {
     Results<PublishedTable> found = find(glob);
     if (found.values().isEmpty() && found.errors().isEmpty()) {
+      String suggestion = suggestionFor(glob);
       return Results.failed(
           ErrorCode.TABLE_NOT_OWNED.reject(
-              "no table that glue-publisher publishes matches '%s'. Give database.table, as status lists it. An Iceberg table that an engine has written to can need metadata_location to be found.",
-              glob));
+              "no table that glue-publisher publishes matches '%s'.%s",
+              glob,
+              suggestion.isEmpty()
+                  ? " Give database.table, as status lists it. An Iceberg table that an engine has written to can need metadata_location to be found."
+                  : suggestion));
     }
     return found;
+  }
+
+  /**
+   * A sentence with the published names that are nearest to a glob's; empty if there are none, or
+   * the glob matches one.
+   */
+  public String suggestionFor(TableGlob glob) {
+    String table = glob.text().substring(glob.text().indexOf('.') + 1);
+    Supplier<List<String>> meant =
+        () -> {
+          List<String> all = new GlueListing(context.glue()).databases();
+          Stream<String> databases =
+              glob.exactDatabase().map(typed -> Spelling.nearest(typed, all)).orElse(all).stream()
+                  .filter(
+                      name ->
+                          glob.exactDatabase().isPresent()
+                              || !glob.text().contains(".")
+                              || glob.canMatchIn(name));
+          List<TableName> names =
+              Results.merged(
+                      context
+                          .executor()
+                          .map(
+                              databases.limit(MAX_SEARCHED).toList(),
+                              name ->
+                                  new TableFinder(context, false).find(new TableGlob(name + ".*"))))
+                  .values()
+                  .stream()
+                  .map(PublishedTable::name)
+                  .toList();
+          if (names.stream().anyMatch(glob::matches)) {
+            return List.of();
+          }
+          List<String> tables =
+              Spelling.nearest(table, names.stream().map(TableName::table).toList());
+          return names.stream()
+              .filter(
+                  name -> tables.contains(name.table()) || new Glob(table).matches(name.table()))
+              .map(
+                  name ->
+                      name.database()
+                          + "."
+                          + (tables.contains(name.table()) ? name.table() : table))
+              .distinct()
+              .toList();
+        };
+    return Spelling.suggestion(UnexpectedErrors.catching(meant, fault -> List.of()));
   }
 
   /** The tables of the databases that can hold these dated tables' other copies. */

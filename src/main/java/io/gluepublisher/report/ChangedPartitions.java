@@ -28,4 +28,12 @@ public record ChangedPartitions(
   public Stream<Map<String, String>> all() {
     return Stream.of(added, updated, removed).flatMap(List::stream);
   }
+
+  /** Those of several tables together. */
+  public static ChangedPartitions total(List<ChangedPartitions> all) {
+    return new ChangedPartitions(
+        all.stream().flatMap(each -> each.added.stream()).toList(),
+        all.stream().flatMap(each -> each.updated.stream()).toList(),
+        all.stream().flatMap(each -> each.removed.stream()).toList());
+  }
 }

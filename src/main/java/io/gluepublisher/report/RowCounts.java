@@ -24,4 +24,13 @@ public record RowCounts(
         ? null
         : all.stream().filter(Objects::nonNull).mapToLong(Long::longValue).sum();
   }
+
+  /** Those of several tables together. */
+  public static RowCounts total(List<RowCounts> all) {
+    return new RowCounts(
+        sum(all.stream().map(RowCounts::replaced)),
+        all.stream().mapToLong(RowCounts::replacing).sum(),
+        sum(all.stream().map(RowCounts::before)),
+        sum(all.stream().map(RowCounts::after)));
+  }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.common.Json;
+import io.gluepublisher.fixtures.DuckParquet;
 import io.gluepublisher.fixtures.ExportWriter;
 import io.gluepublisher.fixtures.PublisherFixture;
 import io.gluepublisher.fixtures.SdkExceptions;
@@ -137,8 +138,7 @@ class TableCommandsTest {
     "ra*,rail.cars,GetDatabases GetTables",
     "rail?cars,rail.cars,GetDatabases GetTables",
     "*s,port.ships rail.cars,GetDatabases GetTables GetTables",
-    "air.*,'',GetTables",
-    "por?,'',GetDatabases"
+    "air.*,'',GetTables GetDatabases"
   })
   void aGlobListsOnlyTheDatabasesThatCanMatch(String glob, String tables, String calls) {
     lake.publish(lake.export("mon", "port.ships").files("a").table("rail", "cars").files("a"));
@@ -460,5 +460,85 @@ class TableCommandsTest {
                 new Terminal(new PrintWriter(err), false))
             .run(line.split(" ", -1));
     return new Run(exit, out.toString(), err.toString());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "staus | status",
+        "rolback port.ships | rollback",
+        "hist | history",
+        "prune --dry-run | --dry_run",
+        "history --josn | --json",
+        "status --maxage=2h | --max_age",
+        "rollback port.ships --exprot s3://a/b | --export",
+        "history port.shps | port.ships",
+        "rollback prot.ships | port.ships",
+        "status ships | port.ships",
+        "status prot.* | port.*",
+        "status *.shisp | port.ships",
+        "prune port.ship | port.ships"
+      })
+  void aSlipGetsASuggestion(String typed, String meant) {
+    lake.publish(ships("mon", 1));
+
+    assertThat(run(typed).err).contains("Did you mean " + meant + "?");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "frobnicate",
+        "status --frobnicate",
+        "history port.cargo",
+        "status dock.*",
+        "prune port.ships"
+      })
+  void whatIsNearNothingOrRightGetsNone(String typed) {
+    lake.publish(ships("mon", 1));
+
+    assertThat(run(typed).err).doesNotContain("Did you mean");
+  }
+
+  @Test
+  void aRollbackOfManyTablesFoldsThoseThatFaredAlike() {
+    String last = "";
+    for (int night = 1; night <= 2; night++) {
+      var export = lake.export("night" + night);
+      for (int n = 0; n < 7; n++) {
+        export.table("port", "t" + n).file("a", ExportWriter.ids(10 * night));
+      }
+      last =
+          export
+              .table("port", "wider")
+              .file("a", DuckParquet.of("SELECT 1 AS id" + (night == 2 ? ", 2 AS note" : "")))
+              .store();
+      lake.publish(last);
+    }
+
+    assertThat(run("rollback * --export " + last).out.lines())
+        .startsWith(
+            "~ 7 tables were rolled back",
+            "      port.t0, port.t1, port.t2, port.t3, port.t4 and 2 more; --json lists them all",
+            "      took back s3://lake/night2/_manifest.json",
+            "      now shows s3://lake/night1/_manifest.json",
+            "    ~ rows: 140 -> 70",
+            "~ port.wider was rolled back")
+        .contains("    - column note int")
+        .endsWith("8 rolled back.");
+    assertThat(run("rollback * --export " + last).out.lines())
+        .hasSize(4)
+        .startsWith("= 8 tables are already rolled back");
+  }
+
+  @Test
+  void eachCommandsHelpHasAnExample() {
+    assertThat(CommandRunner.commandLine().getSubcommands().keySet())
+        .isNotEmpty()
+        .allSatisfy(
+            command ->
+                assertThat(run(command + " --help").out)
+                    .contains("Examples:\n  glue-publisher " + command + " "));
   }
 }

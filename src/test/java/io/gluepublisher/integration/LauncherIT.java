@@ -161,4 +161,27 @@ class LauncherIT {
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     return new LauncherExit(process.waitFor(), output);
   }
+
+  @Test
+  void installingGivesCompletion() throws Exception {
+    install("/usr", folder.resolve("a stage").toString());
+    Path share = folder.resolve("a stage/usr/share");
+    String press =
+        """
+      compopt() { :; }
+      source "$0"
+      COMP_WORDS=(glue-publisher "$@") COMP_CWORD=$# COMP_LINE="glue-publisher $*"
+      _complete_glue-publisher
+      echo "${COMPREPLY[@]}"
+      """;
+    String script = share.resolve("bash-completion/completions/glue-publisher").toString();
+
+    assertThat(run(Path.of("bash"), "-c", press, script, "ro").output()).isEqualTo("rollback\n");
+    assertThat(run(Path.of("bash"), "-c", press, script, "prune", "--keep").output())
+        .isEqualTo("--keep_exports\n");
+    assertThat(share.resolve("zsh/site-functions/_glue-publisher"))
+        .content()
+        .startsWith("#compdef glue-publisher")
+        .contains("'rollback:", "'--keep_exports[");
+  }
 }

@@ -75,7 +75,7 @@ public record Maintenance(RunContext context, Progress progress) {
         new Status(
                 context,
                 table ->
-                    !isCheckOnly && context.forTable(table).settings().scans()
+                    (!isCheckOnly && context.forTable(table).settings().scans())
                         ? HeldBackTables.isRefused(table, scanned)
                         : unscanned.test(table))
             .needingAttention(routes == null ? ownTables() : tablesOf(context, valid));
