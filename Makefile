@@ -1,5 +1,6 @@
 MVN ?= mvn -B --no-transfer-progress
 PREFIX ?= $(HOME)/.local
+RUNS ?= 3
 
 # Some shells leave the tilde of PREFIX=~/x as it is.
 PREFIX_PATH = $(if $(filter ~/%,$(firstword $(PREFIX))),$(HOME)$(patsubst ~/%,/%,$(PREFIX)),$(PREFIX))
@@ -7,7 +8,7 @@ PREFIX_PATH = $(if $(filter ~/%,$(firstword $(PREFIX))),$(HOME)$(patsubst ~/%,/%
 # The demo and the integration tests start moto, unless AWS_ENDPOINT_URL names a server such as LocalStack.
 WITH_ENDPOINT = $(if $(AWS_ENDPOINT_URL),,scripts/with-moto)
 
-.PHONY: build build-PublishFunction install uninstall demo test format fuzz
+.PHONY: build build-PublishFunction install uninstall demo bench test format fuzz
 
 # Makes target/glue-publisher.jar.
 build:
@@ -34,9 +35,17 @@ demo:
 	@$(WITH_ENDPOINT) java -cp "target/glue-publisher.jar:target/test-classes:$$(cat target/demo.classpath)" \
 		io.gluepublisher.demo.Demo
 
+# Times the function beside its peer: RUNS times each usual workload, or those in WORKLOADS.
+bench:
+	@echo "Building target/glue-publisher.jar" >&2
+	@$(MVN) -q -DskipTests package
+	@scripts/python --peer -c ''
+	@java -XX:TieredStopAtLevel=1 -cp target/glue-publisher.jar:target/test-classes io.gluepublisher.bench.Benchmark $(RUNS) $(WORKLOADS)
+
 # Starts clean, because Error Prone only sees the classes that are compiled anew.
 test:
 	scripts/python -c 'from cfnlint.runner import main; main()' --regions us-east-1 --template template.yaml docs/start-workflow.yaml
+	scripts/python -m ruff check --no-cache scripts
 	for file in statemachine/*.asl.json; do scripts/asl-validator --json-path $$file || exit; done
 	$(WITH_ENDPOINT) $(MVN) -Plint,integration clean spotless:check verify
 

@@ -1,5 +1,6 @@
 package io.gluepublisher.cli;
 
+import io.gluepublisher.aws.priming.MemoryAws;
 import io.gluepublisher.aws.priming.SampleExport;
 import io.gluepublisher.aws.priming.StandIn;
 import io.gluepublisher.common.BoundedExecutor;
@@ -21,14 +22,20 @@ public final class TrainingRun {
   public static void main(String[] arguments) throws GeneralSecurityException, IOException {
     Terminal silent = new Terminal(new PrintWriter(Writer.nullWriter()), false);
     int status;
-    try (StandIn aws = new StandIn()) {
+    MemoryAws aws = new MemoryAws();
+    try (StandIn server = new StandIn(aws)) {
       String manifest =
           new SampleExport(aws, "export")
               .table("orders", "part", 4, SampleExport.parquet(6, 1))
               .store(Instant.EPOCH);
       CommandRunner runner =
           new CommandRunner(
-              aws.clients(), new BoundedExecutor(2), TimeSource.SYSTEM, Map.of(), silent, silent);
+              server.clients(),
+              new BoundedExecutor(2),
+              TimeSource.SYSTEM,
+              Map.of(),
+              silent,
+              silent);
       runner.run("--help");
       status = Math.max(runner.run("plan", manifest), runner.run("publish", manifest, "--json"));
     }

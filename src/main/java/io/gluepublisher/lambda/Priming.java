@@ -3,14 +3,13 @@ package io.gluepublisher.lambda;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gluepublisher.aws.clients.ClientFactory;
+import io.gluepublisher.aws.priming.MemoryAws;
 import io.gluepublisher.aws.priming.SampleExport;
 import io.gluepublisher.aws.priming.StandIn;
 import io.gluepublisher.common.BoundedExecutor;
 import io.gluepublisher.common.Deadline;
 import io.gluepublisher.common.Json;
-import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.TimeSource;
 import io.gluepublisher.config.Setting;
 import io.gluepublisher.config.SettingValues;
@@ -61,7 +60,21 @@ final class Priming {
           Setting.SHARD,
           Setting.DRY_RUN);
 
-  private final StandIn aws;
+  private static final String ROUTES =
+      """
+      version: 1
+      routes:
+        nightly:
+          location: %1$sexports/
+        stream:
+          location: %1$sexports/stream/
+          publish_on_files: true
+          publish_schema_pattern: stream
+          publish_table_pattern: "{table}"
+      """
+          .formatted(MemoryAws.BUCKET);
+
+  private final MemoryAws aws;
   private final BoundedExecutor executor;
   private final ClientFactory clients;
   private final SettingValues settings;
@@ -69,20 +82,22 @@ final class Priming {
   private final List<JsonNode> results = new ArrayList<>();
   private final List<PublishException> faults = new ArrayList<>();
 
-  private Priming(StandIn aws, BoundedExecutor executor, Map<String, String> environment) {
+  private Priming(
+      MemoryAws aws,
+      ClientFactory clients,
+      BoundedExecutor executor,
+      Map<String, String> environment) {
     this.aws = aws;
     this.executor = executor;
-    this.clients = aws.clients();
+    this.clients = clients;
     Map<String, String> own = new HashMap<>(environment);
     UNSET.forEach(setting -> own.remove(setting.variable()));
-    own.put(Setting.ALLOWED_LOCATIONS.variable(), StandIn.BUCKET + "exports/");
-    own.put(Setting.METADATA_LOCATION.variable(), StandIn.BUCKET + "metadata/");
-    byte[] routes =
-        ("version: 1\nroutes:\n  all:\n    location: " + StandIn.BUCKET + "exports/\n")
-            .getBytes(UTF_8);
+    own.put(Setting.ALLOWED_LOCATIONS.variable(), MemoryAws.BUCKET + "exports/");
+    own.put(Setting.METADATA_LOCATION.variable(), MemoryAws.BUCKET + "metadata/");
+
     own.computeIfPresent(
         Setting.CONFIG.variable(),
-        (name, file) -> file.isBlank() ? null : aws.put("routes.yaml", routes));
+        (name, file) -> file.isBlank() ? null : aws.put("routes.yaml", ROUTES.getBytes(UTF_8)));
     this.settings = SettingValues.fromEnvironment(own);
   }
 
@@ -95,9 +110,10 @@ final class Priming {
   /** Gives each publish's result or, once all have been tried, throws the first fault. */
   static List<JsonNode> run(Map<String, String> environment)
       throws GeneralSecurityException, IOException {
-    try (StandIn aws = new StandIn();
+    MemoryAws aws = new MemoryAws();
+    try (StandIn server = new StandIn(aws);
         BoundedExecutor executor = new BoundedExecutor(ExportPublisher.THREADS)) {
-      Priming priming = new Priming(aws, executor, environment);
+      Priming priming = new Priming(aws, server.clients(), executor, environment);
       priming.night(1);
       priming.night(2);
       if (!priming.faults.isEmpty()) {
@@ -115,12 +131,7 @@ final class Priming {
             .table("partitioned", "part", 2 * MANY, narrow)
             .table("wide", null, 20, SampleExport.parquet(200, 10));
     IntStream.range(0, MANY).forEach(n -> usual.table("table_" + n, null, 2, narrow));
-    String manifest = usual.store(time);
-    ObjectNode event = Json.object().put("source", "aws.s3").put("detail-type", "Object Created");
-    ObjectNode detail = event.putObject("detail");
-    detail.putObject("bucket").put("name", S3Uri.parse(manifest).orElseThrow().bucket());
-    detail.putObject("object").put("key", manifest.substring(StandIn.BUCKET.length()));
-    invoke(event);
+    invoke(SampleExport.eventOf(usual.store(time)));
     // A route or a caller can choose these, whatever the deployment's format is.
     for (TableFormat format : List.of(TableFormat.SYMLINK, TableFormat.ICEBERG)) {
       SampleExport other =
@@ -131,6 +142,13 @@ final class Priming {
           Json.object()
               .put("manifest", other.store(time))
               .put(Setting.TABLE_FORMAT.toString(), format.toString()));
+    }
+    if (settings.tree().has(Setting.CONFIG.toString())) {
+      invoke(
+          SampleExport.batchOf(
+              IntStream.range(0, MANY / 2)
+                  .mapToObj(n -> aws.put("exports/stream/clicks/part=" + n + "/" + day, narrow))
+                  .toList()));
     }
   }
 

@@ -70,6 +70,7 @@ class PrimingTest {
             "symlink created", "symlink updated", "iceberg created", "iceberg updated");
     assertThat(results.get(0).findValuesAsText("database"))
         .containsOnly("lx_shop", "lx_shop_daily_20251202");
+    assertThat(results.get(results.size() - 1).findValuesAsText("table")).containsOnly("clicks");
   }
 
   @Test

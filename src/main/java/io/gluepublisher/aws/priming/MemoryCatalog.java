@@ -4,12 +4,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.gluepublisher.common.Json;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** As much of Glue and EventBridge as a publish of the sample export needs. It checks nothing. */
+/** As much of Glue and EventBridge as a publish needs. It checks nothing. */
 final class MemoryCatalog {
   private record Table(ObjectNode definition, Map<JsonNode, JsonNode> partitions) {}
 
@@ -19,10 +25,10 @@ final class MemoryCatalog {
   /** Empty if the database or the table does not exist. */
   synchronized Optional<JsonNode> answer(String operation, JsonNode request) {
     ObjectNode reply = Json.object();
-    Map<String, Table> tables = databases.get(request.path("DatabaseName").asText());
     switch (operation) {
       case "CreateDatabase" ->
           databases.putIfAbsent(request.at("/DatabaseInput/Name").asText(), new TreeMap<>());
+      case "DeleteDatabase" -> databases.remove(request.path("Name").asText());
       case "GetDatabases" ->
           databases
               .keySet()
@@ -31,7 +37,8 @@ final class MemoryCatalog {
       case "PutEvents" ->
           request.path("Entries").forEach(entry -> reply.withArrayProperty("Entries").addObject());
       default -> {
-        return tables == null ? Optional.empty() : inDatabase(operation, request, tables);
+        return Optional.ofNullable(databases.get(request.path("DatabaseName").asText()))
+            .flatMap(tables -> inDatabase(operation, request, tables));
       }
     }
     return Optional.of(reply);
@@ -39,19 +46,30 @@ final class MemoryCatalog {
 
   private Optional<JsonNode> inDatabase(
       String operation, JsonNode request, Map<String, Table> tables) {
-    ObjectNode reply = Json.object();
+    String name = request.path(request.has("Name") ? "Name" : "TableName").asText();
     if (operation.equals("GetTables")) {
-      tables.values().forEach(table -> reply.withArrayProperty("TableList").add(table.definition));
-    } else if (request.get("TableInput") instanceof ObjectNode written) {
-      written.put("VersionId", Integer.toString(versions++));
+      Predicate<String> isWanted =
+          Pattern.compile(request.path("Expression").asText(".*")).asMatchPredicate();
+      return Optional.of(
+          page(
+              "TableList",
+              tables.entrySet().stream()
+                  .filter(table -> isWanted.test(table.getKey()))
+                  .map(table -> table.getValue().definition),
+              request));
+    }
+    if (request.get("TableInput") instanceof ObjectNode written) {
+      written
+          .put("VersionId", Integer.toString(versions++))
+          .set("DatabaseName", request.get("DatabaseName"));
       tables.compute(
           written.path("Name").asText(),
-          (name, old) -> new Table(written, old == null ? new HashMap<>() : old.partitions));
-    } else {
-      String name = request.path(request.has("Name") ? "Name" : "TableName").asText();
-      return Optional.ofNullable(tables.get(name)).map(table -> inTable(operation, request, table));
+          (same, old) -> new Table(written, old == null ? new LinkedHashMap<>() : old.partitions));
+      return Optional.of(Json.object());
     }
-    return Optional.of(reply);
+    return Optional.ofNullable(
+            operation.equals("DeleteTable") ? tables.remove(name) : tables.get(name))
+        .map(table -> inTable(operation, request, table));
   }
 
   private static JsonNode inTable(String operation, JsonNode request, Table table) {
@@ -59,11 +77,36 @@ final class MemoryCatalog {
     Consumer<JsonNode> put = partition -> table.partitions.put(partition.path("Values"), partition);
     switch (operation) {
       case "GetTable" -> reply.set("Table", table.definition);
-      case "GetPartitions" -> reply.putArray("Partitions").addAll(table.partitions.values());
+      case "GetPartitions" -> {
+        int segments = request.at("/Segment/TotalSegments").asInt(1);
+        int segment = request.at("/Segment/SegmentNumber").asInt();
+        return page(
+            "Partitions",
+            table.partitions.values().stream()
+                .filter(each -> Math.floorMod(each.path("Values").hashCode(), segments) == segment),
+            request);
+      }
+      case "BatchGetPartition" ->
+          reply
+              .putArray("Partitions")
+              .addAll(
+                  request.findValues("Values").stream()
+                      .map(table.partitions::get)
+                      .filter(Objects::nonNull)
+                      .toList());
       case "BatchCreatePartition" -> request.path("PartitionInputList").forEach(put);
       case "BatchUpdatePartition" -> request.findValues("PartitionInput").forEach(put);
       default -> {}
     }
     return reply;
+  }
+
+  private static JsonNode page(String field, Stream<JsonNode> all, JsonNode request) {
+    int from = request.path("NextToken").asInt();
+    int size = request.path("MaxResults").asInt(Integer.MAX_VALUE);
+    List<JsonNode> rest = all.skip(from).toList();
+    ObjectNode reply = Json.object();
+    reply.putArray(field).addAll(rest.subList(0, Math.min(size, rest.size())));
+    return rest.size() > size ? reply.put("NextToken", Integer.toString(from + size)) : reply;
   }
 }

@@ -40,11 +40,11 @@ import org.apache.parquet.format.TypeDefinedOrder;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
-/** Exports to publish on a {@link StandIn}. Their files are footers with no data. */
-public record SampleExport(StandIn aws, String folder, ArrayNode tables) {
+/** An export to publish from a {@link MemoryAws}. */
+public record SampleExport(MemoryAws aws, String folder, ArrayNode tables) {
   private static final int ROWS = 100;
 
-  public SampleExport(StandIn aws, String folder) {
+  public SampleExport(MemoryAws aws, String folder) {
     this(aws, folder, Json.array(List.of()));
   }
 
@@ -72,7 +72,16 @@ public record SampleExport(StandIn aws, String folder, ArrayNode tables) {
     return aws.put(folder + "/_manifest.json", Json.text(manifest).getBytes(UTF_8));
   }
 
-  /** A file with the commonest types in turn. */
+  /** S3's event for an object, as EventBridge delivers it. */
+  public static ObjectNode eventOf(String uri) {
+    ObjectNode event = Json.object().put("source", "aws.s3").put("detail-type", "Object Created");
+    ObjectNode detail = event.putObject("detail");
+    detail.putObject("bucket").put("name", MemoryBucket.NAME);
+    detail.putObject("object").put("key", uri.substring(MemoryAws.BUCKET.length()));
+    return event;
+  }
+
+  /** A footer with no data, whose columns have the commonest types in turn. */
   public static byte[] parquet(int columns, int rowGroups) {
     List<SchemaElement> leaves =
         IntStream.range(0, columns).mapToObj(SampleExport::column).toList();
@@ -142,5 +151,19 @@ public record SampleExport(StandIn aws, String folder, ArrayNode tables) {
             .setSize_statistics(
                 new SizeStatistics().setDefinition_level_histogram(List.of(0L, (long) ROWS)));
     return new ColumnChunk(4).setMeta_data(data);
+  }
+
+  /** The events of a stream's files, as SQS delivers them. */
+  public static ObjectNode batchOf(List<String> files) {
+    ObjectNode batch = Json.object();
+    files.forEach(
+        uri ->
+            batch
+                .withArrayProperty("Records")
+                .addObject()
+                .put("eventSource", "aws:sqs")
+                .put("messageId", uri)
+                .put("body", Json.text(eventOf(uri))));
+    return batch;
   }
 }

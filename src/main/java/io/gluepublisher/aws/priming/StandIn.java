@@ -1,25 +1,14 @@
 package io.gluepublisher.aws.priming;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.gluepublisher.aws.clients.ClientFactory;
 import io.gluepublisher.aws.clients.HttpPool;
 import io.gluepublisher.aws.clients.SdkClientFactory;
-import io.gluepublisher.common.Json;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
 import javax.net.ssl.TrustManager;
-import org.apache.hc.core5.http.ClassicHttpRequest;
-import org.apache.hc.core5.http.ClassicHttpResponse;
-import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.impl.bootstrap.HttpServer;
-import org.apache.hc.core5.http.impl.bootstrap.ServerBootstrap;
-import org.apache.hc.core5.http.io.SocketConfig;
-import org.apache.hc.core5.http.io.entity.EntityUtils;
-import org.apache.hc.core5.http.io.entity.StringEntity;
 import org.apache.hc.core5.io.CloseMode;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -29,21 +18,14 @@ import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.apache5.ProxyConfiguration;
 
 /**
- * S3, Glue and EventBridge in memory, behind TLS on a loopback port. Its clients are the real ones,
- * with dummy credentials, and every request of theirs goes to that port. Closing it leaves no
- * connection.
+ * Serves a {@link MemoryAws} over TLS on a loopback port. Its clients are the real ones, with dummy
+ * credentials, and every request of theirs goes to that port. Closing it leaves no connection.
  */
 public final class StandIn implements SdkHttpClient {
-  public static final String BUCKET = "s3://" + MemoryBucket.NAME + "/";
-
-  private static final String HOST = "127.0.0.1";
-
-  private final MemoryBucket bucket = new MemoryBucket();
-  private final MemoryCatalog catalog = new MemoryCatalog();
   private final HttpServer server;
   private final SdkHttpClient http;
 
-  public StandIn() throws GeneralSecurityException, IOException {
+  public StandIn(MemoryAws aws) throws GeneralSecurityException, IOException {
     LoopbackCertificate certificate = new LoopbackCertificate();
     TrustManager[] trusted = certificate.forClient();
     ProxyConfiguration noProxy =
@@ -56,14 +38,7 @@ public final class StandIn implements SdkHttpClient {
             .proxyConfiguration(noProxy)
             .tlsTrustManagersProvider(() -> trusted)
             .build();
-    server =
-        ServerBootstrap.bootstrap()
-            .setLocalAddress(InetAddress.getByName(HOST))
-            .setCanonicalHostName(HOST)
-            .setSocketConfig(SocketConfig.custom().setTcpNoDelay(true).setBacklogSize(256).build())
-            .setSslContext(certificate.forServer())
-            .setRequestRouter((any, unused) -> (request, reply, context) -> answer(request, reply))
-            .create();
+    server = MemoryAws.serverFor(aws).setSslContext(certificate.forServer()).create();
     server.start();
   }
 
@@ -75,12 +50,6 @@ public final class StandIn implements SdkHttpClient {
             StaticCredentialsProvider.create(AwsSessionCredentials.create("none", "none", "none")));
   }
 
-  /** Stores an object, and gives its URI. */
-  public String put(String key, byte[] bytes) {
-    bucket.put(key, bytes);
-    return BUCKET + key;
-  }
-
   @Override
   public ExecutableHttpRequest prepareRequest(HttpExecuteRequest call) {
     return http.prepareRequest(
@@ -89,29 +58,12 @@ public final class StandIn implements SdkHttpClient {
                 call.httpRequest()
                     .copy(
                         request ->
-                            request.protocol("https").host(HOST).port(server.getLocalPort())))
+                            request
+                                .protocol("https")
+                                .host(MemoryAws.HOST)
+                                .port(server.getLocalPort())))
             .contentStreamProvider(call.contentStreamProvider().orElse(null))
             .build());
-  }
-
-  private void answer(ClassicHttpRequest request, ClassicHttpResponse reply) throws IOException {
-    byte[] body =
-        request.getEntity() == null ? new byte[0] : EntityUtils.toByteArray(request.getEntity());
-    Header target = request.getFirstHeader("X-Amz-Target");
-    if (target == null) {
-      bucket.answer(request, body, reply);
-      return;
-    }
-    try {
-      Optional<JsonNode> found =
-          catalog.answer(target.getValue().replaceFirst(".*\\.", ""), Json.parse(body));
-      reply.setCode(found.isPresent() ? 200 : 400);
-      reply.setEntity(
-          new StringEntity(
-              found.map(Json::text).orElse("{\"__type\": \"EntityNotFoundException\"}")));
-    } catch (Json.Malformed e) {
-      throw new IOException(e);
-    }
   }
 
   @Override
