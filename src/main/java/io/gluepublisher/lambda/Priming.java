@@ -71,6 +71,7 @@ final class Priming {
           publish_on_files: true
           publish_schema_pattern: stream
           publish_table_pattern: "{table}"
+          latest_schema_pattern: ""
       """
           .formatted(MemoryAws.BUCKET);
 

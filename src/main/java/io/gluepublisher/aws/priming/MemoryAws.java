@@ -27,7 +27,7 @@ public final class MemoryAws implements HttpRequestHandler {
   public static ServerBootstrap serverFor(HttpRequestHandler handler) throws IOException {
     // With no name, the server would ask DNS for the machine's.
     return ServerBootstrap.bootstrap()
-        .setLocalAddress(InetAddress.getByName(HOST))
+        .setLocalAddress(InetAddress.getAllByName(HOST)[0])
         .setCanonicalHostName(HOST)
         .setSocketConfig(SocketConfig.custom().setTcpNoDelay(true).setBacklogSize(256).build())
         .setRequestRouter((request, context) -> handler);
