@@ -507,7 +507,7 @@ class TableCommandsTest {
     for (int night = 1; night <= 2; night++) {
       var export = lake.export("night" + night);
       for (int n = 0; n < 7; n++) {
-        export.table("port", "t" + n).file("a", ExportWriter.ids(10 * night));
+        export.table("port", "t" + n).file("a", ExportWriter.ids(10L * night));
       }
       last =
           export
