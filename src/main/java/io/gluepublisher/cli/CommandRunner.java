@@ -106,6 +106,7 @@ record CommandRunner(
   private ExitCode parseAndRun(String... arguments) {
     CommandLine top = commandLine().setOut(out.out()).setErr(err.out());
     try {
+      UsageErrors.requireTwoDashes(top, List.of(arguments));
       ParseResult parsed = top.parseArgs(arguments);
       if (CommandLine.printHelpIfRequested(parsed)) {
         return ExitCode.DONE;

@@ -113,7 +113,13 @@ record DetailPrinter(Terminal terminal) {
   void ignored(List<IgnoredObject> ignored) {
     ignored.forEach(
         entry ->
-            terminal.line(Colour.FAINT, "Ignored " + entry.uri() + ": " + entry.reason() + "."));
+            terminal.line(
+                Colour.FAINT,
+                "Ignored "
+                    + entry.uri()
+                    + ": "
+                    + entry.reason()
+                    + (entry.reason().endsWith("?") ? "" : ".")));
   }
 
   /** Whether there is anything to print but the faults. */

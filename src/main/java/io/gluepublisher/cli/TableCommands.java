@@ -52,7 +52,7 @@ final class TableCommands {
       if (unmatched != null && result.errors().isEmpty()) {
         String suggestion = new TableFinder(context.withDefaults(), false).suggestionFor(unmatched);
         if (!suggestion.isEmpty()) {
-          err.line(Colour.PLAIN, "No table matches '" + unmatched + "'." + suggestion);
+          err.line(Colour.PLAIN, suggestion.strip());
         }
       }
       return result;

@@ -2,6 +2,7 @@ package io.gluepublisher.config;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.gluepublisher.common.Lists;
+import io.gluepublisher.common.Spelling;
 import io.gluepublisher.schema.Field;
 import io.gluepublisher.source.export.SourceTable;
 import io.gluepublisher.table.TableName;
@@ -48,13 +49,21 @@ public record SourceFilter(
     List<String> mistakes = new ArrayList<>();
     for (String schema : schemas) {
       if (tables.stream().noneMatch(table -> isSchemaOf(table, schema))) {
-        mistakes.add(mistake(Setting.SOURCE_SCHEMA_NAME, schema, "schema"));
+        mistakes.add(
+            mistake(Setting.SOURCE_SCHEMA_NAME, schema, "schema")
+                + meant(schema, tables.stream().map(SourceTable::schema).toList()));
       }
     }
     for (Glob glob : Lists.without(Lists.concat(included, excluded), Glob::hasWildcard)) {
       if (!glob.text().contains("%") && tables.stream().noneMatch(table -> names(glob, table))) {
         Setting setting = included.contains(glob) ? Setting.INCLUDE : Setting.EXCLUDE;
-        mistakes.add(mistake(setting, glob.text(), "schema.table"));
+        mistakes.add(
+            mistake(setting, glob.text(), "schema.table")
+                + meant(
+                    glob.text(),
+                    glob.text().contains(".")
+                        ? names
+                        : tables.stream().map(SourceTable::table).toList()));
       }
     }
     for (Glob glob : Lists.without(excludedColumns, Glob::hasWildcard)) {
@@ -77,5 +86,10 @@ public record SourceFilter(
 
   public static String nameOf(SourceTable source) {
     return source.schema() + "." + source.table();
+  }
+
+  private static String meant(String typed, List<String> known) {
+    String suggestion = Spelling.suggestion(typed, known);
+    return suggestion.isEmpty() ? "" : "." + suggestion;
   }
 }

@@ -109,8 +109,7 @@ final class Priming {
   }
 
   /** Gives each publish's result or, once all have been tried, throws the first fault. */
-  static List<JsonNode> run(Map<String, String> environment)
-      throws GeneralSecurityException, IOException {
+  static List<JsonNode> run(Map<String, String> environment) {
     MemoryAws aws = new MemoryAws();
     try (StandIn server = new StandIn(aws);
         BoundedExecutor executor = new BoundedExecutor(ExportPublisher.THREADS)) {
@@ -121,6 +120,8 @@ final class Priming {
         throw priming.faults.get(0);
       }
       return priming.results;
+    } catch (GeneralSecurityException | IOException e) {
+      throw UnexpectedErrors.wrap(e);
     }
   }
 

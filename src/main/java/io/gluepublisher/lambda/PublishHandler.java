@@ -20,7 +20,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Map;
 
@@ -41,12 +40,9 @@ public final class PublishHandler implements RequestStreamHandler {
         System.getenv(),
         System.out);
     if (Priming.isWorthwhile(System.getenv())) {
-      try {
-        Priming.run(System.getenv());
-      } catch (GeneralSecurityException | IOException | RuntimeException e) {
-        // The function only starts more slowly. The first invocation reports an invalid setting.
-        new JsonLog(log, "priming", false).primingStopped(UnexpectedErrors.wrap(e));
-      }
+      // A fault only makes the first export slower. That invocation reports an invalid setting.
+      UnexpectedErrors.faultOf(() -> Priming.run(System.getenv()))
+          .ifPresent(new JsonLog(log, "priming", false)::primingStopped);
     }
   }
 

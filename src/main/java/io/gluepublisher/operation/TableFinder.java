@@ -7,7 +7,6 @@ import io.gluepublisher.aws.glue.GlueListing;
 import io.gluepublisher.aws.glue.GlueTables;
 import io.gluepublisher.common.S3Uri;
 import io.gluepublisher.common.Spelling;
-import io.gluepublisher.config.Glob;
 import io.gluepublisher.error.ErrorCode;
 import io.gluepublisher.error.PublishException;
 import io.gluepublisher.error.Results;
@@ -22,7 +21,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -83,46 +81,29 @@ public record TableFinder(RunContext context, boolean recoversState) {
    * the glob matches one.
    */
   public String suggestionFor(TableGlob glob) {
-    String table = glob.text().substring(glob.text().indexOf('.') + 1);
-    Supplier<List<String>> meant =
-        () -> {
-          List<String> all = new GlueListing(context.glue()).databases();
-          Stream<String> databases =
-              glob.exactDatabase().map(typed -> Spelling.nearest(typed, all)).orElse(all).stream()
-                  .filter(
-                      name ->
-                          glob.exactDatabase().isPresent()
-                              || !glob.text().contains(".")
-                              || glob.canMatchIn(name));
-          List<TableName> names =
-              Results.merged(
-                      context
-                          .executor()
-                          .map(
-                              databases.limit(MAX_SEARCHED).toList(),
-                              name ->
-                                  new TableFinder(context, false).find(new TableGlob(name + ".*"))))
-                  .values()
-                  .stream()
-                  .map(PublishedTable::name)
-                  .toList();
-          if (names.stream().anyMatch(glob::matches)) {
-            return List.of();
-          }
-          List<String> tables =
-              Spelling.nearest(table, names.stream().map(TableName::table).toList());
-          return names.stream()
-              .filter(
-                  name -> tables.contains(name.table()) || new Glob(table).matches(name.table()))
-              .map(
-                  name ->
-                      name.database()
-                          + "."
-                          + (tables.contains(name.table()) ? name.table() : table))
-              .distinct()
-              .toList();
-        };
-    return Spelling.suggestion(UnexpectedErrors.catching(meant, fault -> List.of()));
+    return Spelling.suggestion(
+        UnexpectedErrors.catching(() -> glob.nearestOf(namesNear(glob)), fault -> List.of()));
+  }
+
+  private List<TableName> namesNear(TableGlob glob) {
+    List<String> all = new GlueListing(context.glue()).databases();
+    List<String> databases =
+        glob.exactDatabase()
+            .map(typed -> Spelling.nearest(typed, all))
+            .orElseGet(
+                () ->
+                    all.stream()
+                        .filter(name -> !glob.text().contains(".") || glob.canMatchIn(name))
+                        .toList());
+    return context
+        .executor()
+        .flatMap(
+            databases.stream().limit(MAX_SEARCHED).toList(),
+            name ->
+                new TableFinder(context, false)
+                    .find(new TableGlob(name + ".*")).values().stream()
+                        .map(PublishedTable::name)
+                        .toList());
   }
 
   /** The tables of the databases that can hold these dated tables' other copies. */

@@ -1,10 +1,13 @@
 package io.gluepublisher.operation;
 
+import io.gluepublisher.common.Spelling;
 import io.gluepublisher.config.Glob;
 import io.gluepublisher.table.TableName;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A glob on Glue's {@code database.table}. No published name has a dot but that between its parts.
@@ -52,5 +55,30 @@ public record TableGlob(String text) {
   @Override
   public String toString() {
     return text;
+  }
+
+  /** What this may have been meant as, if it matches none of the names. */
+  List<String> nearestOf(List<TableName> names) {
+    if (names.stream().anyMatch(this::matches)) {
+      return List.of();
+    }
+    String table = text.substring(text.indexOf('.') + 1);
+    List<String> tables = Spelling.nearest(table, names.stream().map(TableName::table).toList());
+    List<String> meant =
+        names.stream()
+            .filter(name -> tables.contains(name.table()) || new Glob(table).matches(name.table()))
+            .map(
+                name ->
+                    name.database() + "." + (tables.contains(name.table()) ? name.table() : table))
+            .distinct()
+            .toList();
+    // A database alone, or both names without their dot.
+    return meant.isEmpty() && !text.contains(".")
+        ? Spelling.nearest(
+            text,
+            names.stream()
+                .flatMap(name -> Stream.of(name.toString(), name.database() + ".*"))
+                .toList())
+        : meant;
   }
 }

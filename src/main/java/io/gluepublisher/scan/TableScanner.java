@@ -209,7 +209,8 @@ public final class TableScanner {
         earlier.stream()
             .filter(uri -> found.isStray(uri) && !uri.equals(request.export().uri()))
             .toList();
-    if (own.isEmpty() && !notParquet.isEmpty()) {
+    // A stream sees only some of the table's folders.
+    if (own.isEmpty() && !notParquet.isEmpty() && !request.isStreamed()) {
       throw ErrorCode.STRAY_FILES.reject(
           "%s contains only files that are not Parquet: %s. Export as Parquet.",
           table.location(), SafeText.abbreviate(notParquet, 3));

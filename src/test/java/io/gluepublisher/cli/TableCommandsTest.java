@@ -469,6 +469,11 @@ class TableCommandsTest {
         "staus | status",
         "rolback port.ships | rollback",
         "hist | history",
+        "publish -exclude=port.ships s3://a/b | --exclude",
+        "publish -plan s3://a/b | plan",
+        "status port | port.* or port.ships",
+        "plan s3://lake/mon/_manifest.json --include port.shps | port.ships",
+        "history port_ships | port.ships",
         "prune --dry-run | --dry_run",
         "history --josn | --json",
         "status --maxage=2h | --max_age",
@@ -483,7 +488,9 @@ class TableCommandsTest {
   void aSlipGetsASuggestion(String typed, String meant) {
     lake.publish(ships("mon", 1));
 
-    assertThat(run(typed).err).contains("Did you mean " + meant + "?");
+    Run run = run(typed);
+
+    assertThat(run.out + run.err).contains("Did you mean " + meant + "?");
   }
 
   @ParameterizedTest
@@ -540,5 +547,21 @@ class TableCommandsTest {
             command ->
                 assertThat(run(command + " --help").out)
                     .contains("Examples:\n  glue-publisher " + command + " "));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "status -pSECRET",
+        "status --pasword=SECRET",
+        "status --pasword SECRET",
+        "publish https://me:SECRET@host/a?Signature=SECRET",
+        "history a.b https://host/a?Signature=SECRET"
+      })
+  void aUsageErrorRepeatsNoSecret(String typed) {
+    Run run = run(typed + " --json");
+
+    assertThat(run.exit).isEqualTo(2);
+    assertThat(run.out + run.err).doesNotContain("SECRET");
   }
 }

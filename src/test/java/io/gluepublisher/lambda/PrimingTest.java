@@ -34,7 +34,7 @@ class PrimingTest {
             "iceberg updated");
     for (Thread thread : Thread.getAllStackTraces().keySet()) {
       // A connection that stayed open would keep its server's thread.
-      if (!before.contains(thread) && thread.getName().matches("HTTP-.*|glue-publisher")) {
+      if (!before.contains(thread) && thread.getName().matches("HTTP-.*|sdk-.*|glue-publisher")) {
         thread.join(30_000);
         assertThat(thread.isAlive()).as(thread.getName()).isFalse();
       }
@@ -42,7 +42,7 @@ class PrimingTest {
   }
 
   @Test
-  void itFollowsTheDeploymentsSettingsButNotToItsPlaces() throws Exception {
+  void itFollowsTheDeploymentsSettingsButNotToItsPlaces() {
     Map<String, String> environment = new HashMap<>();
     """
     TABLE_FORMAT=symlink

@@ -43,7 +43,7 @@ import software.amazon.awssdk.services.secretsmanager.model.ResourceNotFoundExce
 import software.amazon.awssdk.services.sts.StsClient;
 
 /** Makes the SDK's clients, and keeps them across invocations. */
-public final class SdkClientFactory implements ClientFactory {
+public final class SdkClientFactory implements ClientFactory, AutoCloseable {
   /** So that a rotated secret is picked up. */
   private static final Duration SECRET_TTL = Duration.ofMinutes(5);
 
@@ -245,5 +245,15 @@ public final class SdkClientFactory implements ClientFactory {
       return value.secretBinary().asByteArray();
     }
     throw IncompleteReplyException.unchecked("the reply contains no secret", value);
+  }
+
+  /** Ends the clients' timer threads. The function's own factory is never closed. */
+  @Override
+  public synchronized void close() {
+    s3.values().forEach(each -> each.service().client().close());
+    glue.values().forEach(each -> each.client().close());
+    events.values().forEach(each -> each.client().close());
+    secrets.values().forEach(each -> each.client().close());
+    lakeFormation.values().forEach(each -> each.client().close());
   }
 }

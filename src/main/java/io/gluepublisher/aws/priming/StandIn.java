@@ -24,6 +24,13 @@ import software.amazon.awssdk.http.apache5.ProxyConfiguration;
 public final class StandIn implements SdkHttpClient {
   private final HttpServer server;
   private final SdkHttpClient http;
+  private final SdkClientFactory clients =
+      new SdkClientFactory(
+          Map.of("AWS_REGION", "us-east-1"),
+          timeout -> this,
+          () ->
+              StaticCredentialsProvider.create(
+                  AwsSessionCredentials.create("none", "none", "none")));
 
   public StandIn(MemoryAws aws) throws GeneralSecurityException, IOException {
     LoopbackCertificate certificate = new LoopbackCertificate();
@@ -43,11 +50,7 @@ public final class StandIn implements SdkHttpClient {
   }
 
   public ClientFactory clients() {
-    return new SdkClientFactory(
-        Map.of("AWS_REGION", "us-east-1"),
-        timeout -> this,
-        () ->
-            StaticCredentialsProvider.create(AwsSessionCredentials.create("none", "none", "none")));
+    return clients;
   }
 
   @Override
@@ -68,6 +71,7 @@ public final class StandIn implements SdkHttpClient {
 
   @Override
   public void close() {
+    clients.close();
     http.close();
     server.close(CloseMode.IMMEDIATE);
   }

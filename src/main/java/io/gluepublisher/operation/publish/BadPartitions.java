@@ -8,6 +8,7 @@ import io.gluepublisher.error.PublishException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -47,11 +48,15 @@ final class BadPartitions {
     return OF_FILES.contains(refusal.code());
   }
 
-  /** The fault of each folder that must stay out for the others to be planned. */
+  /**
+   * The fault of each folder that must stay out for the others to be planned. None if no partition
+   * is the cause.
+   */
   static Map<S3Uri, PublishException> among(List<S3Uri> folders, Consumer<List<S3Uri>> planner) {
     BadPartitions search = new BadPartitions(planner);
     search
         .faultOf(folders)
+        .filter(fault -> !search.isTables(fault, folders))
         .ifPresent(
             fault -> {
               search.againstTable(folders, fault);
@@ -61,22 +66,26 @@ final class BadPartitions {
     return search.faults;
   }
 
-  /**
-   * First the table's present schema decides. Of many partitions an even spread is tried alone, so
-   * that a fault that they all have takes few plans.
-   */
+  /** First the table's present schema decides. */
   private void againstTable(List<S3Uri> folders, PublishException fault) {
-    Map<S3Uri, PublishException> each = new TreeMap<>();
-    for (List<S3Uri> some : Lists.batches(folders, Math.max(1, folders.size() / SAMPLES))) {
-      PublishException own = folders.size() == 1 ? fault : faultOf(some.subList(0, 1)).orElse(null);
-      if (own == null) {
-        halvesOf(folders)
-            .forEach(half -> faultOf(half).ifPresent(found -> againstTable(half, found)));
-        return;
-      }
-      some.forEach(folder -> each.put(folder, own));
+    if (folders.size() == 1) {
+      faults.put(folders.get(0), fault);
+      return;
     }
-    faults.putAll(each);
+    halvesOf(folders).forEach(half -> faultOf(half).ifPresent(own -> againstTable(half, own)));
+  }
+
+  /**
+   * A fault that each partition has word for word is no file's, but the table's. Of many, an even
+   * spread is tried.
+   */
+  private boolean isTables(PublishException fault, List<S3Uri> folders) {
+    return Lists.batches(folders, Math.max(1, folders.size() / SAMPLES)).stream()
+        .allMatch(
+            some ->
+                faultOf(Lists.last(some, 1))
+                    .filter(own -> Objects.equals(own.getMessage(), fault.getMessage()))
+                    .isPresent());
   }
 
   /** Where it cannot, the earlier folders do. Gives those that agree. */

@@ -178,7 +178,9 @@ final class PublishOperation implements Operation {
     TableTags tags =
         given.tagsOf(
             plan.commit() instanceof TableWrite write ? write.staged().definition() : current);
-    if (given.settings().force() || tags.areMissingFrom(current)) {
+    // Where Lake Formation hides the name, the commit goes on only if the database is new.
+    if ((given.settings().force() || tags.areMissingFrom(current))
+        && !shared.databases.isHidden(name())) {
       shared.tagged.requireOwn(given);
     }
     return TagWrite.addedTo(plan, current, tags, given.settings().force());

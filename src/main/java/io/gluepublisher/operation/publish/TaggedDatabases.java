@@ -25,7 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
 final class TaggedDatabases {
   private final RunContext context;
 
-  /** For each table in a database, its route's tags for databases; empty if it has no route. */
+  /** For each table in a database, its route's tags for databases; empty if it has none. */
   private final Map<String, Set<Optional<Map<String, String>>>> found = new ConcurrentHashMap<>();
 
   TaggedDatabases(RunContext context) {
@@ -34,7 +34,8 @@ final class TaggedDatabases {
 
   /**
    * A route may tag a database that it names in full, one that is empty, and one whose routes all
-   * give it these tags. Tables in no route, such as views, have no say beside those.
+   * give it these tags. Tables whose route gives none, and those in no route, such as views, have
+   * no say beside those.
    */
   void requireOwn(TableRequest request) {
     Map<String, String> tags = LfTag.ofDatabase(request.settings().lfTags());
@@ -64,7 +65,8 @@ final class TaggedDatabases {
                             routeOf(table.getKey(), table.getValue())
                                 .map(
                                     route ->
-                                        LfTag.ofDatabase(context.in(route).settings().lfTags()))))
+                                        LfTag.ofDatabase(context.in(route).settings().lfTags()))
+                                .filter(tags -> !tags.isEmpty())))
             .collect(toSet());
   }
 

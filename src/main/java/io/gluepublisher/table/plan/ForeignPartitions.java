@@ -37,10 +37,17 @@ public record ForeignPartitions(
     folders.forEach(
         (values, found) -> {
           S3Uri folder = found.orElse(null);
-          if (folder != null && overlaps(folder, own) && !spells(folder, values)) {
+          if (folder == null || !overlaps(folder, own) || spells(folder, values)) {
+            return;
+          }
+          // An overwrite corrects a value that another tool has left percent-encoded.
+          boolean isEncoded = spells(folder, values.stream().map(PartitionValues::decode).toList());
+          if (!isEncoded || !request.isOverwrite()) {
             throw ErrorCode.TABLE_NOT_OWNED.reject(
-                "the table's partition %s is in %s, whose folders spell other values. Publish under another name, or all of the table at once without catalog_tables, which gives it the folders' values.",
-                values, folder);
+                "the table's partition %s is in %s, whose folders spell other values. Publish all of the table at once%s, which gives it the folders' values, or use another name.",
+                values,
+                folder,
+                isEncoded || !request.isFromCatalog() ? "" : " without catalog_tables");
           }
         });
   }
@@ -52,13 +59,9 @@ public record ForeignPartitions(
   }
 
   private boolean spells(S3Uri folder, List<String> values) {
-    Optional<List<String>> spelled =
-        FileLayout.valuesOf(folder, request.table(), current.keys().names()).map(this::normalized);
-    // An overwrite corrects a value that another tool has left percent-encoded.
-    return spelled.equals(Optional.of(normalized(values)))
-        || (request.isOverwrite()
-            && spelled.equals(
-                Optional.of(normalized(values.stream().map(PartitionValues::decode).toList()))));
+    return FileLayout.valuesOf(folder, request.table(), current.keys().names())
+        .map(this::normalized)
+        .equals(Optional.of(normalized(values)));
   }
 
   private List<String> normalized(List<String> values) {

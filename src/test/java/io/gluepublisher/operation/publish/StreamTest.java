@@ -349,4 +349,27 @@ class StreamTest {
     assertThat(lake.stream(put("d=2_$folder$", new byte[0]))).isEmpty();
     assertThat(lake.calls.operations()).doesNotContain("ListObjectsV2", "GetTable");
   }
+
+  @Test
+  void oneGoodPartitionAmongManyBadOnesIsPublished() {
+    String first = put("d=0/a");
+    lake.stream(first);
+    List<String> bad =
+        IntStream.range(100, 199).mapToObj(n -> put("d=" + n + "/a", TEXT_IDS)).toList();
+    String good = put("d=150a/a");
+
+    assertThat(lake.stream(Lists.plus(bad, good).toArray(String[]::new))).isEqualTo(bad);
+    assertThat(lake.visibleFiles(TABLE)).containsExactly(first, good);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"hive", "symlink", "iceberg"})
+  void aFolderWithOnlyANoteIsNoPartition(String format) {
+    use(format);
+    String data = put("d=1/a");
+    lake.stream(data);
+
+    assertThat(lake.stream(put("d=2/notes.csv", "a,b".getBytes(UTF_8)))).isEmpty();
+    assertThat(lake.visibleFiles(TABLE)).containsExactly(data);
+  }
 }

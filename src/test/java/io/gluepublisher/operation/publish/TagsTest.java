@@ -185,4 +185,30 @@ class TagsTest {
     assertThat(lake.lakeFormation.tags("hr", "salaries", "id")).isEqualTo(Map.of("domain", "hr"));
     assertThat(lake.glue.tableNames()).containsExactly("hr.salaries", "hr.slips");
   }
+
+  @Test
+  void aDatabaseThatLakeFormationHidesUntilItExistsIsTagged() {
+    lake.glue.useLakeFormation();
+
+    lake.publish(export("a", "1 AS id"));
+
+    assertThat(tagsOf("id")).containsEntry("domain", "shop");
+  }
+
+  @Test
+  void anUntaggedRoutesTableDoesNotShutTheOwnerOut() {
+    lake.s3.put(
+        "s3://meta/routes.yaml",
+        """
+        version: 1
+        routes:
+          shop: {location: s3://lake/in/, lf_tags: {database: {domain: shop}}}
+          misc: {location: s3://lake/misc/}
+        """);
+    lake.publish(export("a", "1 AS id"));
+    lake.publish(lake.export("misc/1", "sales.notes").files("a").store());
+
+    assertThat(outcomes(lake.publish(lake.export("in/2", "sales.items").files("a").store())))
+        .containsExactly("sales.items created");
+  }
 }
