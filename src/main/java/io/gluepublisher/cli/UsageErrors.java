@@ -24,7 +24,10 @@ final class UsageErrors {
   /** picocli would read {@code -exclude=a} as {@code -e xclude=a}, and run the command. */
   static void requireTwoDashes(CommandLine top, List<String> arguments) {
     CommandLine command = arguments.isEmpty() ? null : top.getSubcommands().get(arguments.get(0));
-    for (String word : command == null ? List.<String>of() : arguments) {
+    if (command == null) {
+      return;
+    }
+    for (String word : arguments) {
       String flag = nameOf(word);
       List<String> meant =
           flag.matches("-[^-]{3,}.*")
