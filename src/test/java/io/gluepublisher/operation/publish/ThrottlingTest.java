@@ -82,7 +82,7 @@ class ThrottlingTest {
 
     lake.publish(manifest);
 
-    assertThat(lake.events.delivered()).hasSize(1);
+    assertThat(lake.sent("Table Published")).hasSize(1);
   }
 
   @Test
