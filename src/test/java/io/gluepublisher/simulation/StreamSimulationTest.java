@@ -43,7 +43,10 @@ class StreamSimulationTest {
 
   static IntStream seeds() {
     int first = Integer.getInteger("stream.first", 0);
-    return IntStream.range(first, first + Integer.getInteger("stream.seeds", 240));
+    // In these, the scan that creates the table dies, and a stream commits before its retry.
+    return IntStream.concat(
+        IntStream.range(first, first + Integer.getInteger("stream.seeds", 240)),
+        IntStream.of(2130, 2373));
   }
 
   @ParameterizedTest
@@ -67,7 +70,9 @@ class StreamSimulationTest {
     // With every event delivered, no scan is needed.
     if (!losesEvents) {
       requireRightRows();
-      assertThat(lake.published(TABLE).isUnfinished()).isFalse();
+      assertThat(lake.published(TABLE).isUnfinished())
+          .as("%s", lake.published(TABLE).state())
+          .isFalse();
     }
     assertThat(lake.invoke(MAINTAIN, TIMEOUT).get("tables_with_problems").asInt()).isZero();
     requireRightRows();

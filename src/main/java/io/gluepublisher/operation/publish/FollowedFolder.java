@@ -26,6 +26,7 @@ import io.gluepublisher.source.export.Series;
 import io.gluepublisher.source.export.TableContents;
 import io.gluepublisher.table.plan.CurrentTable;
 import io.gluepublisher.table.plan.PartitionedScan;
+import io.gluepublisher.table.state.TableOrder;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -185,8 +186,11 @@ final class FollowedFolder {
       if (!request.settings().streams() || !current.exists() || keepsRows) {
         return whole;
       }
+      // Only an overwrite finishes one that has died.
+      boolean isWhole =
+          current.order().unfinished().stream().allMatch(TableOrder.Unfinished::streamed);
       differing =
-          current.isOurs() && !request.settings().reset()
+          current.isOurs() && isWhole && !request.settings().reset()
               ? foldersOf(whole.result().partitions(), request, attempt)
               : Set.of();
     }
